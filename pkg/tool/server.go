@@ -1,0 +1,97 @@
+package tool
+
+import (
+	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/version"
+)
+
+// Middleware wraps every call of a tool, for limits, logs and metrics.
+type Middleware func(spec Spec, next Handler) Handler
+
+// NewServer offers tools over MCP. The first middleware is the outermost.
+func NewServer(name, instructions string, tools []Tool, middleware ...Middleware) *server.MCPServer {
+	mcpServer := server.NewMCPServer(name, version.Number,
+		server.WithToolCapabilities(false), server.WithInstructions(instructions))
+	for _, t := range tools {
+		call := recovering(t.Call)
+		for _, wrap := range slices.Backward(middleware) {
+			call = wrap(t.Spec, call)
+		}
+		mcpServer.AddTool(t.definition(), t.serve(call))
+	}
+	return mcpServer
+}
+
+func recovering(call Handler) Handler {
+	return func(ctx context.Context, arguments []byte) (result Result, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return call(ctx, arguments)
+	}
+}
+
+func (s Spec) serve(call Handler) server.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
+			ctx = context.WithValue(ctx, progressKey{}, meta.ProgressToken)
+		}
+		result, err := call(ctx, request.Params.RawArguments)
+		if err != nil {
+			return s.failure(ctx, err), nil
+		}
+		structured, err := json.Marshal(result, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		if err != nil {
+			return s.failure(ctx, err), nil
+		}
+		reply := mcp.NewToolResultText(result.Text())
+		reply.RawStructuredContent = structured
+		return reply, nil
+	}
+}
+
+// failure has no structured content: clients check any that is present against
+// the output schema, even on an error.
+func (s Spec) failure(ctx context.Context, err error) *mcp.CallToolResult {
+	failure, ok := errors.AsType[*fault.Error](err)
+	switch {
+	case ok:
+	case ctx.Err() != nil:
+		failure = fault.New(fault.Cancelled, "the call was cancelled.")
+	default:
+		slog.ErrorContext(ctx, "tool failed", "tool", s.Name, "error", err)
+		failure = fault.New(fault.Internal, "an internal error occurred; the server's log has the detail.")
+	}
+	text := failure.Message
+	if !failure.Standalone {
+		text = s.Failure + ": " + text
+	}
+	return mcp.NewToolResultError(text + "\n\nError code: " + string(failure.Code))
+}
+
+type progressKey struct{}
+
+// Progress tells a client that asked for it how far the call has come.
+func Progress(ctx context.Context, done, total int, message string) {
+	token, mcpServer := ctx.Value(progressKey{}), server.ServerFromContext(ctx)
+	if token == nil || mcpServer == nil {
+		return
+	}
+	// Progress is a courtesy: a client that misses it still gets the result.
+	_ = mcpServer.SendNotificationToClient(ctx, string(mcp.MethodNotificationProgress),
+		map[string]any{"progressToken": token, "progress": done, "total": total, "message": message})
+}
