@@ -1,0 +1,103 @@
+// Package records reads and writes what the agent registry and the
+// Self-Improvement Module keep on chain: DIDs, token names, datums and redeemers.
+//
+// Anyone can put any datum at a contract's address. Decode follows the expected
+// shape rather than the input, so its depth is fixed and its work is linear.
+package records
+
+import (
+	"errors"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// ErrMalformed reports Plutus data that is not the record asked for. An integer
+// beyond 64 bits counts as malformed.
+var ErrMalformed = errors.New("the datum does not have the expected shape")
+
+// codec either fills values from Plutus data or writes them as such, so that each
+// record states its layout once.
+type codec interface {
+	// constructor visits the fields of an alternative numbered below count.
+	constructor(index *int, count int, fields func())
+	// list visits each item; length is how many there are to write.
+	list(length int, item func(i int))
+	integer(n *int64)
+	natural(n *uint64)
+	text(s *string)
+	hash(h []byte)
+}
+
+// layout is a pointer to a record.
+type layout[T any] interface {
+	*T
+	visit(c codec)
+}
+
+// Decode reads a datum or redeemer in any encoding that the ledger accepts.
+func Decode[T any, P layout[T]](data []byte) (T, error) {
+	var record, none T
+	r := reader{rest: string(data), left: 1}
+	if P(&record).visit(&r); r.failed || r.rest != "" {
+		return none, ErrMalformed
+	}
+	return record, nil
+}
+
+// Encode writes a datum or redeemer as Plutus's serialiseData does.
+func Encode[T any, P layout[T]](record T) []byte {
+	var w writer
+	P(&record).visit(&w)
+	return w.out
+}
+
+// product visits the fields of a type that has one constructor.
+func product(c codec, fields func()) { c.constructor(new(int), 1, fields) }
+
+func noFields() {}
+
+func listOf[T any](c codec, items *[]T, visit func(codec, *T)) {
+	c.list(len(*items), func(i int) {
+		if i == len(*items) {
+			*items = append(*items, *new(T))
+		}
+		visit(c, &(*items)[i])
+	})
+}
+
+func flag(c codec, set *bool) {
+	var index int
+	if *set {
+		index = 1
+	}
+	c.constructor(&index, 2, noFields)
+	*set = index == 1
+}
+
+func outRef(c codec, ref *cardano.OutRef) {
+	product(c, func() {
+		c.hash(ref.TxHash[:])
+		index := uint64(ref.Index)
+		c.natural(&index)
+		// No output has an index near the cap, so a larger one still names nothing.
+		ref.Index = uint32(min(index, 1<<32-1))
+	})
+}
+
+// Credential is who owns a record: a key, or a script.
+type Credential struct {
+	Hash     cardano.Hash28
+	IsScript bool
+}
+
+// Key returns the credential of a payment key.
+func Key(hash cardano.Hash28) Credential { return Credential{Hash: hash} }
+
+func (cred *Credential) visit(c codec) {
+	var index int
+	if cred.IsScript {
+		index = 1
+	}
+	c.constructor(&index, 2, func() { c.hash(cred.Hash[:]) })
+	cred.IsScript = index == 1
+}
