@@ -1,0 +1,71 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+// Apply restricts every thread with Landlock and seccomp, then tries each
+// forbidden act and reports what the kernel answered. A kernel that lacks a
+// mechanism is not an error: the report shows it.
+func Apply(access Access) (Report, error) {
+	time.Now().Zone() // loads the time zone while its file can still be read
+
+	files, err := restrictFiles(access)
+	if err != nil {
+		return Report{}, fmt.Errorf("restrict files: %w", err)
+	}
+	// No core dump, and no debugger of the same user, gets the key from memory.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return Report{}, fmt.Errorf("forbid core dumps: %w", err)
+	}
+	calls := Barrier{InForce: true, Detail: "seccomp"}
+	if err := restrictCalls(); err != nil {
+		calls = Barrier{Detail: err.Error()}
+	}
+	return Report{
+		Sockets:  calls.confirmedBy(closing(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)), unix.EPERM),
+		Programs: calls.confirmedBy(unix.Exec("", nil, nil), unix.EPERM),
+		Files:    files.confirmedBy(closing(unix.Open("/", unix.O_RDONLY, 0)), unix.EACCES),
+	}, nil
+}
+
+const (
+	readRights  = ll.AccessFSReadFile | ll.AccessFSReadDir
+	writeRights = readRights | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSMakeReg | ll.AccessFSRemoveFile
+)
+
+func restrictFiles(access Access) (Barrier, error) {
+	if version, err := ll.LandlockGetABIVersion(); err != nil || version < 1 {
+		return Barrier{Detail: "this kernel does not offer Landlock"}, nil
+	}
+	// Best effort drops only the rights that an older kernel does not know.
+	err := landlock.V6.BestEffort().Restrict(
+		landlock.PathAccess(readRights, access.Read...).IgnoreIfMissing(),
+		landlock.PathAccess(writeRights, access.Write...),
+	)
+	open := slices.Compact(slices.Sorted(slices.Values(slices.Concat(access.Read, access.Write))))
+	return Barrier{InForce: true, Detail: "Landlock; open: " + strings.Join(open, ", ")}, err
+}
+
+// confirmedBy withdraws the claim unless a forbidden attempt met its refusal.
+func (b Barrier) confirmedBy(attempt error, refusal unix.Errno) Barrier {
+	if b.InForce && !errors.Is(attempt, refusal) {
+		return Barrier{Detail: "a trial was not refused, despite " + b.Detail}
+	}
+	return b
+}
+
+func closing(fd int, err error) error {
+	if err != nil {
+		return err
+	}
+	return unix.Close(fd)
+}
