@@ -35,10 +35,6 @@ func (c scriptCall) run(ctx context.Context, p *Params) (Units, error) {
 	if err != nil {
 		return Units{}, err
 	}
-	// gouroboros reads an empty budget as an unlimited one.
-	if c.budget == (Units{}) {
-		return Units{}, errors.New("no execution budget is left")
-	}
 	var used common.ExUnits
 	switch budget := c.budget.exUnits(); c.script.Language {
 	case cardano.PlutusV1:

@@ -1,0 +1,105 @@
+// Package txbuild turns an intent, a wallet's UTxOs and the chain's parameters into
+// a balanced transaction that passes the ledger's rules once it is signed. It is
+// pure, and every build tool goes through Build.
+package txbuild
+
+import (
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+)
+
+// Why a build is refused.
+const (
+	CodeInsufficientFunds fault.Code = "insufficient_funds"
+	CodeBelowMinimum      fault.Code = "below_minimum"
+	CodeNoCollateral      fault.Code = "no_collateral"
+	CodeScriptFailed      fault.Code = "script_failed"
+	CodeLedgerRule        fault.Code = "ledger_rule"
+)
+
+// Lifetime is how long a transaction stays valid unless its intent says otherwise.
+const Lifetime = 2 * time.Hour
+
+// Intent is what a transaction must do. Build adds inputs, change, collateral, the
+// fee and the scripts' budgets.
+type Intent struct {
+	// Outputs come first, in order, exactly as given.
+	Outputs []cardano.Output
+	// Inputs are UTxOs of the wallet that must be spent.
+	Inputs []cardano.UTxO
+	// OnlyInputs forbids spending any other UTxO of the wallet.
+	OnlyInputs bool
+	// Sweep sends what is left somewhere other than the wallet.
+	Sweep Sweep
+
+	Spends []Spend
+	Mints  []Mint
+	// References are read, not spent.
+	References []cardano.UTxO
+	// Scripts are attached if they are needed and no input or reference has them.
+	Scripts []cardano.Script
+	Signers []cardano.Hash28
+
+	// Metadata is encoded auxiliary data, from MetadataFromJSON.
+	Metadata []byte
+	// ValidFrom is the first valid slot; zero sets no bound.
+	ValidFrom uint64
+	// ValidUntil is the first invalid slot; zero means Lifetime from now.
+	ValidUntil uint64
+}
+
+// Sweep redirects the change. Its outputs come before any that stay in the wallet.
+type Sweep struct {
+	To cardano.Address
+	// WithTokens sends the tokens too; otherwise they stay, with their least coin.
+	WithTokens bool
+}
+
+// Spend takes a UTxO from a Plutus script.
+type Spend struct {
+	UTxO     cardano.UTxO
+	Redeemer []byte
+	// Datum is needed only if the UTxO holds a datum's hash.
+	Datum []byte
+}
+
+// Mint creates tokens, or burns them if Quantity is negative. Mints of one policy
+// share the first one's redeemer.
+type Mint struct {
+	Asset    cardano.Asset
+	Quantity int64
+	Redeemer []byte
+}
+
+// Wallet is who pays.
+type Wallet struct {
+	// Address receives the change, and must have a payment key.
+	Address cardano.Address
+	UTxOs   []cardano.UTxO
+	// Recent holds what the caller's latest unsubmitted builds use, newest first.
+	// Those UTxOs are passed over while others will do.
+	Recent [][]cardano.OutRef
+}
+
+// Tx is a balanced, unsigned transaction.
+type Tx struct {
+	Hash       cardano.Hash32
+	Body, CBOR []byte
+	Fee        amount.Lovelace
+	Inputs     []cardano.UTxO
+	Collateral []cardano.UTxO
+	Outputs    []cardano.Output
+	ValidUntil uint64
+	Units      ledger.Units
+}
+
+// AtLeastMinimum raises an output's coin to the least that the ledger allows. It is
+// for amounts that we choose; one that a caller chose is refused instead.
+func AtLeastMinimum(params *ledger.Params, output cardano.Output) cardano.Output {
+	output.Value.Coin = max(output.Value.Coin, params.MinCoin(output))
+	return output
+}

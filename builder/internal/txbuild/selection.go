@@ -1,0 +1,191 @@
+package txbuild
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/wire"
+)
+
+// inputSize is the most that naming one input adds to a transaction.
+const inputSize = 38
+
+// pool holds the wallet's UTxOs that selection may still take.
+type pool []*cardano.UTxO
+
+// available leaves out what recent builds use, and UTxOs with a reference script:
+// spending one would unpublish a script that others may rely on.
+func (w Wallet) available(excluded ...cardano.UTxO) pool {
+	skip := make(map[cardano.OutRef]bool, len(excluded)+len(w.Recent))
+	for _, utxo := range excluded {
+		skip[utxo.Ref] = true
+	}
+	for _, refs := range w.Recent {
+		for _, ref := range refs {
+			skip[ref] = true
+		}
+	}
+	available := make(pool, 0, len(w.UTxOs))
+	for i := range w.UTxOs {
+		if utxo := &w.UTxOs[i]; utxo.Script == nil && !skip[utxo.Ref] {
+			available = append(available, utxo)
+		}
+	}
+	return available
+}
+
+// Spendable lists the UTxOs that selection may take, recent builds notwithstanding.
+func (w Wallet) Spendable() []cardano.UTxO {
+	return slices.DeleteFunc(slices.Clone(w.UTxOs), func(utxo cardano.UTxO) bool { return utxo.Script != nil })
+}
+
+// Seed picks the first input of a transaction that costs about need, for an intent
+// that must know one of its inputs in advance.
+func (w Wallet) Seed(params *ledger.Params, need amount.Lovelace) (cardano.UTxO, error) {
+	for ; ; w.Recent = w.Recent[:len(w.Recent)/2] {
+		available := w.available()
+		if picked, covered := available.take(params, need); len(picked) > 0 && (covered || len(w.Recent) == 0) {
+			return *picked[0], nil
+		}
+		if len(w.Recent) == 0 {
+			return cardano.UTxO{}, w.insufficient("the wallet has nothing to spend, and this needs about %s", need)
+		}
+	}
+}
+
+func (d *draft) newPool() pool {
+	if d.OnlyInputs {
+		return nil
+	}
+	available := d.wallet.available(slices.Concat(d.inputs, d.References)...)
+	if d.scripts.usesV1() { // its context cannot express an inline datum
+		available = slices.DeleteFunc(available, func(utxo *cardano.UTxO) bool { return utxo.Datum != nil })
+	}
+	return available
+}
+
+// selectTokens covers each lacking token from its largest holders, and among equals
+// from those that bring the fewest other tokens along.
+func (d *draft) selectTokens() error {
+	for _, asset := range d.surplus.Assets() {
+		for d.surplus.Quantity(asset).Sign() < 0 {
+			lacking := amount.Quantity(saturate(new(big.Int).Neg(d.surplus.Quantity(asset))))
+			best, most := -1, amount.Quantity(0)
+			for i, utxo := range d.pool {
+				useful := min(utxo.Value.Quantity(asset), lacking)
+				if useful > most || useful == most && best >= 0 && len(utxo.Value.Tokens) < len(d.pool[best].Value.Tokens) {
+					best, most = i, useful
+				}
+			}
+			if best < 0 {
+				return d.insufficientToken(asset)
+			}
+			d.spend(*d.pool[best])
+			d.pool = slices.Delete(d.pool, best, best+1)
+			if uint64(len(d.inputs)*(inputSize-2)) > d.params.MaxTxSize {
+				return d.tooLarge()
+			}
+		}
+	}
+	return nil
+}
+
+// selectCoin spends more of the pool, and reports whether there was any.
+func (d *draft) selectCoin(lacking amount.Lovelace) bool {
+	picked, _ := d.pool.take(d.params, lacking)
+	// Inserting in order keeps a pick of thousands linear.
+	slices.SortFunc(picked, func(a, b *cardano.UTxO) int { return byRef(*a, *b) })
+	for _, utxo := range picked {
+		d.spend(*utxo)
+	}
+	return len(picked) > 0
+}
+
+// take removes UTxOs worth need, or all of them: the smallest one without tokens
+// that is enough, or else those that bring the most coin for their bytes.
+func (p *pool) take(params *ledger.Params, need amount.Lovelace) (picked pool, covered bool) {
+	// The fee is not final yet, so a close fit would only call for a second input.
+	comfortable := need + amount.Lovelace(params.FeeConstant)
+	best := -1
+	for i, utxo := range *p {
+		if len(utxo.Value.Tokens) == 0 && utxo.Value.Coin >= comfortable && (best < 0 || utxo.Value.Coin < (*p)[best].Value.Coin) {
+			best = i
+		}
+	}
+	if best >= 0 {
+		picked = pool{(*p)[best]}
+		*p = slices.Delete(*p, best, best+1)
+		return picked, true
+	}
+	yield := func(utxo *cardano.UTxO) amount.Lovelace {
+		return freeCoin(params, utxo) / amount.Lovelace(inputSize+tokenBytes(utxo.Value))
+	}
+	slices.SortFunc(*p, func(a, b *cardano.UTxO) int {
+		if order := cmp.Compare(yield(b), yield(a)); order != 0 {
+			return order
+		}
+		return byRef(*a, *b)
+	})
+	count := 0
+	for ; count < len(*p) && need > 0; count++ {
+		need -= min(need, freeCoin(params, (*p)[count]))
+	}
+	picked, *p = (*p)[:count], (*p)[count:]
+	return picked, need == 0
+}
+
+// freeCoin is a UTxO's coin less what its tokens will tie up in the change.
+func freeCoin(params *ledger.Params, utxo *cardano.UTxO) amount.Lovelace {
+	return utxo.Value.Coin - min(utxo.Value.Coin, amount.Lovelace(uint64(tokenBytes(utxo.Value))*params.CoinsPerUTxOByte))
+}
+
+// policySize is the most that a policy adds to a value, its tokens aside.
+const policySize = 2 + len(cardano.Hash28{}) + 3
+
+func tokenSize(token cardano.Token) int {
+	return wire.HeadSize(uint64(len(token.Asset.Name))) + len(token.Asset.Name) + wire.HeadSize(uint64(token.Quantity))
+}
+
+func tokenBytes(value cardano.Value) int {
+	size := 0
+	for i, token := range value.Tokens {
+		size += tokenSize(token)
+		if i == 0 || token.Asset.Policy != value.Tokens[i-1].Asset.Policy {
+			size += policySize
+		}
+	}
+	return size
+}
+
+// saturate clamps n to the range of a uint64.
+func saturate(n *big.Int) uint64 {
+	switch {
+	case n.IsUint64():
+		return n.Uint64()
+	case n.Sign() < 0:
+		return 0
+	default:
+		return math.MaxUint64
+	}
+}
+
+// Mergeable picks the smallest UTxOs, as many as one transaction can merge.
+func (w Wallet) Mergeable(params *ledger.Params) []cardano.UTxO {
+	utxos := w.Spendable()
+	slices.SortStableFunc(utxos, func(a, b cardano.UTxO) int {
+		return cmp.Or(cmp.Compare(len(a.Value.Tokens), len(b.Value.Tokens)), cmp.Compare(a.Value.Coin, b.Value.Coin))
+	})
+	const overhead = 800 // the body's other fields, the change's addresses and the witness
+	room := int(params.MaxTxSize) - overhead
+	for i, utxo := range utxos {
+		if room -= inputSize + tokenBytes(utxo.Value); room < 0 {
+			return utxos[:i]
+		}
+	}
+	return utxos
+}
