@@ -1,0 +1,108 @@
+// Package pending remembers transactions that are not yet in a block. A built one
+// waits for its witnesses and steers its caller's next selection; a submitted one
+// overlays the UTxO set. Anyone can build for any address, so only a transaction
+// that a node has accepted ever hides a UTxO.
+package pending
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// How much a Store keeps. Past a bound, the oldest entry goes.
+const (
+	MaxBuilt     = 8192
+	MaxSubmitted = 16384
+	MaxCallers   = 4096
+	// RecentBuilds is how many of one caller's builds steer selection.
+	RecentBuilds = 16
+)
+
+// Record is a built or submitted transaction.
+type Record struct {
+	Hash cardano.Hash32 `json:"hash"`
+	// CBOR is signed once the transaction is submitted.
+	CBOR   []byte  `json:"cbor"`
+	Inputs []Input `json:"inputs"`
+	// ValidUntil is the first slot in which it is invalid; zero if there is none.
+	ValidUntil uint64 `json:"validUntil"`
+
+	// SubmittedAt is zero for a transaction that is only built.
+	SubmittedAt time.Time `json:"submittedAt,omitzero"`
+	// Keys are those under which Store.Overlaying finds it.
+	Keys []Key `json:"keys,omitempty"`
+}
+
+// Input is a UTxO that a transaction spends.
+type Input struct {
+	Ref cardano.OutRef `json:"ref"`
+	// Holder is the key of its address; empty if that could not be learnt.
+	Holder Key `json:"holder"`
+	// Unconfirmed marks the output of another pending transaction.
+	Unconfirmed bool `json:"unconfirmed,omitzero"`
+}
+
+// Key names something that a submitted transaction touches. It is plain ASCII.
+type Key string
+
+// AddressKey finds the transactions that spend from or pay to an address.
+func AddressKey(address cardano.Address) Key { return Key("a" + cardano.Hex(address.Bytes()).String()) }
+
+func spenderKey(ref cardano.OutRef) Key { return Key("s" + ref.String()) }
+
+func hashKey(hash cardano.Hash32) Key { return Key("t" + hash.String()) }
+
+// Submitted returns the record of the signed transaction, accepted now.
+func (r Record) Submitted(signed []byte, outputs []cardano.Output) Record {
+	r.CBOR, r.SubmittedAt, r.Keys = signed, time.Now(), []Key{hashKey(r.Hash)}
+	for _, input := range r.Inputs {
+		r.Keys = append(r.Keys, spenderKey(input.Ref))
+		if input.Holder != "" {
+			r.Keys = append(r.Keys, input.Holder)
+		}
+	}
+	for _, output := range outputs {
+		r.Keys = append(r.Keys, AddressKey(output.Address))
+	}
+	slices.Sort(r.Keys)
+	r.Keys = slices.Compact(r.Keys)
+	return r
+}
+
+// Build is what one unsigned transaction spends or pledges.
+type Build struct {
+	Hash cardano.Hash32   `json:"hash"`
+	Uses []cardano.OutRef `json:"uses"`
+}
+
+// Store keeps records for one process or for several replicas.
+type Store interface {
+	// SaveBuilt keeps an unsigned transaction, and uses as the caller's latest build.
+	SaveBuilt(ctx context.Context, caller string, record Record, uses []cardano.OutRef) error
+	// Recent lists the caller's last RecentBuilds builds, newest first.
+	Recent(ctx context.Context, caller string) ([]Build, error)
+	// SaveSubmitted keeps an accepted transaction and files it under its keys.
+	SaveSubmitted(ctx context.Context, record Record) error
+	// Get prefers a submitted record to a built one.
+	Get(ctx context.Context, hash cardano.Hash32) (record Record, found bool, err error)
+	// Overlaying lists the unsettled records under any of the keys, once each.
+	Overlaying(ctx context.Context, keys []Key) ([]Record, error)
+	// Settle removes records from under their keys. Get still finds them.
+	Settle(ctx context.Context, records []Record) error
+}
+
+type callerKey struct{}
+
+// WithCaller says whose builds steer the selections made under ctx.
+func WithCaller(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, callerKey{}, id)
+}
+
+// Caller returns the id given to WithCaller, or "".
+func Caller(ctx context.Context) string {
+	id, _ := ctx.Value(callerKey{}).(string)
+	return id
+}
