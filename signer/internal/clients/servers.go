@@ -1,0 +1,115 @@
+package clients
+
+import (
+	"encoding/json/jsontext"
+	"maps"
+	"slices"
+)
+
+// The names under which the servers are registered.
+const (
+	BuilderName = "vector-builder"
+	SignerName  = "vector-signer"
+)
+
+const (
+	networkVariable = "VECTOR_NETWORK"
+	// TokenVariable holds the bearer token of a remote builder.
+	TokenVariable = "VECTOR_REMOTE_TOKEN"
+)
+
+// Plan says what the client is to start. Paths are absolute.
+type Plan struct {
+	Client  Client
+	Network string
+
+	Builder string
+	// Remote is the URL of a hosted builder, to be used instead of a local one.
+	Remote string
+	Token  string
+
+	Signer    string
+	SignerEnv map[string]string
+	// Socket is where a signer of another OS user listens, to be used instead.
+	Socket string
+}
+
+// NeedsBuilder reports whether the client will start the builder's program.
+// Claude Desktop starts only stdio servers, so there it relays to a remote one.
+func (p Plan) NeedsBuilder() bool { return p.Remote == "" || p.Client == ClaudeDesktop }
+
+// server is an entry of mcpServers.
+type server struct {
+	Type    string            `json:"type,omitempty"`
+	Command string            `json:"command,omitempty"`
+	Args    []string          `json:"args,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Other   jsontext.Value    `json:",embed"`
+}
+
+func (p Plan) builder() server {
+	if p.Remote == "" {
+		return p.stdio(p.Builder, map[string]string{networkVariable: p.Network}, "--stdio")
+	}
+	if p.NeedsBuilder() {
+		relay := p.stdio(p.Builder, nil, "--stdio", "--remote", p.Remote)
+		if p.Token != "" {
+			relay.Env = map[string]string{TokenVariable: p.Token}
+		}
+		return relay
+	}
+	remote := server{Type: "http", URL: p.Remote}
+	if p.Token != "" {
+		remote.Headers = map[string]string{"Authorization": "Bearer " + p.Token}
+	}
+	return remote
+}
+
+func (p Plan) signer() server {
+	if p.Socket != "" {
+		return p.stdio(p.Signer, nil, "connect", "--socket", p.Socket)
+	}
+	return p.stdio(p.Signer, merged(p.SignerEnv, map[string]string{networkVariable: p.Network}))
+}
+
+func (p Plan) stdio(command string, env map[string]string, args ...string) server {
+	entry := server{Command: command, Args: args, Env: env}
+	if p.Client != ClaudeDesktop {
+		entry.Type = "stdio"
+	}
+	return entry
+}
+
+// over keeps what the user added to the earlier entry: dropping a spending limit
+// would loosen it unseen. Credentials are kept only for the same builder.
+func (s server) over(earlier server) server {
+	s.Other = earlier.Other
+	if s.Command != "" {
+		inherited := maps.Clone(earlier.Env)
+		if !slices.Equal(s.Args, earlier.Args) {
+			delete(inherited, TokenVariable)
+		}
+		s.Env = merged(inherited, s.Env)
+	}
+	if s.URL == earlier.URL {
+		s.Headers = merged(earlier.Headers, s.Headers)
+	}
+	return s
+}
+
+// keptIn names the variables of result that s did not ask for.
+func (s server) keptIn(result server) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(result.Env)), func(name string) bool {
+		_, asked := s.Env[name]
+		return asked
+	})
+}
+
+func merged(base, overrides map[string]string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, base)
+	maps.Copy(all, overrides)
+	return all
+}
