@@ -1,0 +1,37 @@
+# gouroboros needs a recent Go. Any Go from 1.21 on downloads this one by itself.
+export GOTOOLCHAIN := go1.27.3
+
+VERSION ?= 0.1.0
+LDFLAGS := -s -w -X github.com/vectormcp/vector-mcp/pkg/version.Number=$(VERSION)
+MODULES := ./pkg/... ./builder/... ./signer/... ./e2e/...
+LINTER  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+# The race detector needs a C compiler, so it is on wherever there is one.
+RACE ?= $(if $(filter 1,$(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env CGO_ENABLED)),-race)
+
+.PHONY: build demo test test-live lint bench docs
+
+build:
+	@CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./builder/cmd/vector-builder ./signer/cmd/vector-signer
+
+demo: build
+	@CGO_ENABLED=0 go run ./e2e/demo
+
+test: build
+	go test $(RACE) -count=1 $(MODULES)
+
+test-live: build
+	go test -count=1 -v -timeout 30m -run '^TestLive$$' ./e2e -live
+
+lint:
+	go vet $(MODULES)
+	go run $(LINTER) run $(MODULES)
+
+bench: build
+	@CGO_ENABLED=0 go run ./e2e/bench $(BENCH_FLAGS)
+
+docs: build
+	go test -count=1 -run '^TestToolReference$$' ./e2e -update
+
+-include packaging/packaging.mk
+-include e2e/interop/interop.mk
