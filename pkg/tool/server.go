@@ -67,20 +67,25 @@ func (s Spec) serve(call Handler) server.ToolHandlerFunc {
 // failure has no structured content: clients check any that is present against
 // the output schema, even on an error.
 func (s Spec) failure(ctx context.Context, err error) *mcp.CallToolResult {
-	failure, ok := errors.AsType[*fault.Error](err)
-	switch {
-	case ok:
-	case ctx.Err() != nil:
-		failure = fault.New(fault.Cancelled, "the call was cancelled.")
-	default:
-		slog.ErrorContext(ctx, "tool failed", "tool", s.Name, "error", err)
-		failure = fault.New(fault.Internal, "an internal error occurred; the server's log has the detail.")
-	}
+	failure := Failure(ctx, err)
 	text := failure.Message
 	if !failure.Standalone {
 		text = s.Failure + ": " + text
 	}
 	return mcp.NewToolResultError(text + "\n\nError code: " + string(failure.Code))
+}
+
+// Failure returns what a caller may be told of err. It logs an error that the
+// caller may not see.
+func Failure(ctx context.Context, err error) *fault.Error {
+	if failure, ok := errors.AsType[*fault.Error](err); ok {
+		return failure
+	}
+	if ctx.Err() != nil {
+		return fault.New(fault.Cancelled, "the call was cancelled.")
+	}
+	slog.ErrorContext(ctx, "tool failed", "error", err)
+	return fault.New(fault.Internal, "an internal error occurred; the server's log has the detail.")
 }
 
 type progressKey struct{}

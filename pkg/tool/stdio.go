@@ -25,8 +25,11 @@ var ErrEndlessLine = fmt.Errorf("a line of input did not end within %d bytes", m
 
 // ServeStdio serves one client until its input ends or ctx is cancelled. A message
 // over MaxMessage is answered with an error and dropped.
-func ServeStdio(ctx context.Context, mcpServer *server.MCPServer, in io.Reader, out io.Writer) error {
+func ServeStdio(ctx context.Context, mcpServer *server.MCPServer, in io.Reader, out io.Writer, options ...server.StdioOption) error {
 	stdio := server.NewStdioServer(mcpServer)
+	for _, option := range options {
+		option(stdio)
+	}
 	stdio.SetErrorLogger(slog.NewLogLogger(slog.Default().Handler(), slog.LevelError))
 	out = &lockedWriter{out: out}
 	err := stdio.Listen(ctx, &boundedLines{in: bufio.NewReader(in), out: out}, out)

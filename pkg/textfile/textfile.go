@@ -1,0 +1,25 @@
+// Package textfile reads small files as people's editors save them.
+package textfile
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read returns a file's text. It is UTF-8 unless a byte order mark says otherwise.
+func Read(path string, maxBytes int64) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	if int64(len(text)) > maxBytes {
+		return "", fmt.Errorf("%s is too large: the most is %d bytes", path, maxBytes)
+	}
+	return string(text), err
+}
