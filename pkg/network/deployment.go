@@ -71,12 +71,12 @@ var mainnetDeployment = Deployment{
 // The builder's validators package holds the source of these scripts, and a test
 // there checks the hashes against it.
 var standInDeployment = Deployment{
-	Registry:         hash("00000000000000000000000000000000000000000000000000000001"),
-	ProposalSpend:    hash("00000000000000000000000000000000000000000000000000000002"),
-	ProposalMint:     hash("00000000000000000000000000000000000000000000000000000003"),
-	CritiqueSpend:    hash("00000000000000000000000000000000000000000000000000000004"),
-	CritiqueMint:     hash("00000000000000000000000000000000000000000000000000000005"),
-	EndorsementSpend: hash("00000000000000000000000000000000000000000000000000000006"),
+	Registry:         hash("52b1e80c6454fc06bdbfe40b088edf1b418d40a2f0f74f7b6c2e0fd3"),
+	ProposalSpend:    hash("5ebee551bdf8418ce66716048f129a98d63feff8581163f2efb308e1"),
+	ProposalMint:     hash("2521822e32b24cc38d3755aef8acb374453f3b0c65ca335fe32bffc5"),
+	CritiqueSpend:    hash("cb3d21383170dbf4bfa6bfd2b5fec5a24874d6835e3c628533a30270"),
+	CritiqueMint:     hash("9f193570ff958f0f1864f19cfd46dc2613b58a42b72e3409cfa81225"),
+	EndorsementSpend: hash("2145e85ae4d31c5dd12e709ceff72dcbd260e03c0e00949f3e852e80"),
 	ParamsHolder:     paramsHolder,
 	OracleHolder:     oracleHolder,
 	TreasuryHolder:   treasuryHolder,

@@ -3,6 +3,7 @@ package records
 import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/network"
 )
 
 // Params is the module's parameters. Windows and delays are in milliseconds.
@@ -51,6 +52,11 @@ func (p *Params) visit(c codec) {
 // CrossRefs is the datum through which the module's validators learn each other's hashes.
 type CrossRefs struct {
 	ProposalSpend, CritiqueSpend, ProposalMint, CritiqueMint cardano.Hash28
+}
+
+// CrossRefsOf gives the datum that a deployment must have.
+func CrossRefsOf(d network.Deployment) CrossRefs {
+	return CrossRefs{d.ProposalSpend, d.CritiqueSpend, d.ProposalMint, d.CritiqueMint}
 }
 
 func (x *CrossRefs) visit(c codec) {

@@ -91,6 +91,18 @@ var ProposalTypes = [...]string{"ParameterChange", "TreasurySpend", "ProtocolUpg
 
 func (t ProposalType) String() string { return ProposalTypes[t] }
 
+// ChangeableParameters are the names that the module accepts in a ParameterChange.
+var ChangeableParameters = []string{
+	"MIN_CLAIM_STAKE", "MIN_CHALLENGE_WINDOW", "JURY_SIZE", "JURY_FEE_RATE", "MIN_SELF_STAKE",
+	"MIN_ENDORSEMENT", "DECAY_RATE", "MAX_ENDORSEMENT_MULTIPLIER", "MIN_PROPOSAL_STAKE",
+	"MIN_CRITIQUE_STAKE", "MIN_GOVERNANCE_ENDORSEMENT", "MIN_REVIEW_WINDOW", "MAX_REVIEW_WINDOW",
+	"MAX_AMENDMENTS", "MAX_ACTIVE_PROPOSALS", "COOLDOWN_BETWEEN_PROPOSALS", "PROPOSER_REWARD_SHARE",
+	"CRITIC_REWARD_SHARE", "PROTOCOL_FEE_RATE", "MIN_ADOPTION_REWARD", "MAX_ADOPTION_REWARD",
+	"MAX_INCORPORATED_CRITIQUES", "MAX_TREASURY_REQUEST", "EMERGENCY_STAKE_MULTIPLIER",
+	"EMERGENCY_REVIEW_WINDOW", "TREASURY_BATCH_SIZE", "MIN_TREASURY_BATCHES", "ADOPTION_REWARD_BASE",
+	"GAME_ACTIVATION",
+}
+
 // Subject is a proposal's type with the fields of that type.
 type Subject struct {
 	Type ProposalType
