@@ -1,0 +1,109 @@
+package chain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
+	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
+)
+
+const probeTimeout = 5 * time.Second
+
+// Health lists every URL: those of Ogmios, then of Koios, then of the submit API.
+type Health []EndpointHealth
+
+// EndpointHealth is what one URL said. All of it is safe to show.
+type EndpointHealth struct {
+	Service  Service
+	Endpoint int    // the URL's position in its list, from 0
+	Problem  string // empty if it is healthy, and otherwise such as "could not be reached"
+	Latency  time.Duration
+
+	Slot, Height uint64  // the newest block that Ogmios or Koios knows
+	Sync         float64 // from 0 to 1; this and the rest are from Ogmios alone
+	Era, Version string
+}
+
+// Healthy reports whether the URL is fit for use.
+func (e EndpointHealth) Healthy() bool { return e.Problem == "" }
+
+// Up reports whether the service has a healthy URL.
+func (h Health) Up(service Service) bool {
+	for _, e := range h {
+		if e.Service == service && e.Healthy() {
+			return true
+		}
+	}
+	return false
+}
+
+// Health probes every URL at once. Those that fail, or are still catching up with
+// the chain, begin a cooldown.
+func (c *Client) Health(ctx context.Context) Health {
+	probes := map[*upstream]func(context.Context, *endpoint, *EndpointHealth) error{
+		c.ogmios: c.probeOgmios, c.koios: c.probeKoios, c.submit: c.probeSubmit,
+	}
+	health := make(Health, 0, len(c.config.Ogmios)+len(c.config.Koios)+len(c.config.Submit))
+	var probing sync.WaitGroup
+	for _, u := range []*upstream{c.ogmios, c.koios, c.submit} {
+		for _, e := range u.endpoints {
+			health = append(health, EndpointHealth{Service: u.service, Endpoint: e.position})
+			found := &health[len(health)-1]
+			probing.Go(func() {
+				began := time.Now()
+				err := c.attempt(ctx, u, e, "health", min(probeTimeout, c.config.Timeout),
+					func(ctx context.Context, e *endpoint) error { return probes[u](ctx, e, found) })
+				if found.Latency = time.Since(began); err != nil {
+					found.Problem = problemOf(err).what
+				}
+			})
+		}
+	}
+	probing.Wait()
+	return health
+}
+
+func (c *Client) probeOgmios(ctx context.Context, e *endpoint, found *EndpointHealth) error {
+	return c.exchange(ctx, message{url: e.at("/health", "")}, func(r reply) error {
+		if r.status != http.StatusOK && r.status != http.StatusAccepted {
+			return r.unexpected()
+		}
+		health, err := decode[ogmios.Health](r.body)
+		if err != nil {
+			return err
+		}
+		found.Slot, found.Height, found.Sync = health.LastKnownTip.Slot, health.LastKnownTip.Height, health.Synchronization
+		found.Era, found.Version = untrusted.Clean(health.CurrentEra, 20), untrusted.Clean(health.Version, 40)
+		if r.status == http.StatusAccepted {
+			return unavailable(fmt.Sprintf("is catching up with the chain, at %.3f%%", 100*found.Sync), nil)
+		}
+		return nil
+	})
+}
+
+func (c *Client) probeKoios(ctx context.Context, e *endpoint, found *EndpointHealth) error {
+	tip, err := fetch[koios.Tip](ctx, c, e, lookup{name: "tip"})
+	if err != nil {
+		return err
+	} else if len(tip.rows) == 0 {
+		return errors.New("it has no tip")
+	}
+	found.Slot, found.Height = tip.rows[0].Slot, tip.rows[0].Height
+	return nil
+}
+
+// probeSubmit takes the refusal of a GET as a sign of life: the API has no other.
+func (c *Client) probeSubmit(ctx context.Context, e *endpoint, _ *EndpointHealth) error {
+	return c.exchange(ctx, message{url: e.url}, func(r reply) error {
+		if r.status == http.StatusMethodNotAllowed || r.status == http.StatusBadRequest || r.status/100 == 2 {
+			return nil
+		}
+		return r.unexpected()
+	})
+}

@@ -1,0 +1,124 @@
+// Package ogmios holds the JSON that Ogmios 6 and 7 speak, and its conversion to
+// and from the ledger's values. The chain client and the devnet share it.
+package ogmios
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// The methods in use.
+const (
+	QueryStartTime = "queryNetwork/startTime"
+	QueryTip       = "queryNetwork/tip"
+	QueryParams    = "queryLedgerState/protocolParameters"
+	QueryEras      = "queryLedgerState/eraSummaries"
+	QueryUTxO      = "queryLedgerState/utxo"
+	Evaluate       = "evaluateTransaction"
+	Submit         = "submitTransaction"
+)
+
+// JSON-RPC's own codes for a request that no server would accept.
+const (
+	InvalidRequest = -32600
+	InvalidParams  = -32602
+)
+
+// Request is a JSON-RPC call.
+type Request struct {
+	Version string         `json:"jsonrpc"`
+	Method  string         `json:"method"`
+	Params  jsontext.Value `json:"params,omitzero"`
+	ID      jsontext.Value `json:"id,omitzero"`
+}
+
+// Response has either a result or an error.
+type Response[T any] struct {
+	Version string         `json:"jsonrpc"`
+	Method  string         `json:"method,omitzero"`
+	Result  *T             `json:"result,omitzero"`
+	Error   *Error         `json:"error,omitzero"`
+	ID      jsontext.Value `json:"id"`
+}
+
+// Error is a refusal. Its code decides the shape of its data.
+type Error struct {
+	Code    int            `json:"code"`
+	Message string         `json:"message"`
+	Data    jsontext.Value `json:"data,omitzero"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Point is a block. The zero Point is the origin, before any block.
+type Point struct {
+	Slot uint64         `json:"slot"`
+	ID   cardano.Hash32 `json:"id"`
+}
+
+// UnmarshalJSON also reads "origin".
+func (p *Point) UnmarshalJSON(text []byte) error {
+	if string(text) == `"origin"` {
+		return nil
+	}
+	type plain Point
+	if err := json.Unmarshal(text, (*plain)(p)); err != nil || !p.ID.IsZero() {
+		return err
+	}
+	return errors.New("a point has no block id")
+}
+
+// Health is the reply to GET /health.
+type Health struct {
+	ConnectionStatus string  `json:"connectionStatus"`
+	Synchronization  float64 `json:"networkSynchronization"`
+	LastKnownTip     Tip     `json:"lastKnownTip"`
+	CurrentEra       string  `json:"currentEra"`
+	Version          string  `json:"version"`
+}
+
+// Tip is a point with its height.
+type Tip struct {
+	Slot   uint64         `json:"slot"`
+	ID     cardano.Hash32 `json:"id"`
+	Height uint64         `json:"height"`
+}
+
+// EraSummary gives an era's bounds and the length of its slots and epochs.
+type EraSummary struct {
+	Start      Bound  `json:"start"`
+	End        *Bound `json:"end,omitzero"`
+	Parameters struct {
+		EpochLength uint64 `json:"epochLength"`
+		SlotLength  struct {
+			Milliseconds int64 `json:"milliseconds"`
+		} `json:"slotLength"`
+		SafeZone uint64 `json:"safeZone"`
+	} `json:"parameters"`
+}
+
+// Bound is a moment, counted from the start time.
+type Bound struct {
+	Time struct {
+		Seconds int64 `json:"seconds"`
+	} `json:"time"`
+	Slot  uint64 `json:"slot"`
+	Epoch uint64 `json:"epoch"`
+}
+
+// Era converts the summary.
+func (s EraSummary) Era() ledger.Era {
+	return ledger.Era{
+		StartSlot:   s.Start.Slot,
+		StartEpoch:  s.Start.Epoch,
+		StartOffset: time.Duration(s.Start.Time.Seconds) * time.Second,
+		SlotLength:  time.Duration(s.Parameters.SlotLength.Milliseconds) * time.Millisecond,
+		EpochLength: s.Parameters.EpochLength,
+		SafeZone:    s.Parameters.SafeZone,
+	}
+}
