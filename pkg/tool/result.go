@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"time"
 )
@@ -22,15 +23,40 @@ type Page struct {
 	NextOffset int `json:"nextOffset,omitzero"`
 }
 
+// PageOf describes a page that shows some rows of a total.
+func PageOf(total, offset, shown int) Page {
+	page := Page{Total: total, Offset: offset}
+	if shown > 0 && offset+shown < total {
+		page.NextOffset = offset + shown
+	}
+	return page
+}
+
 // Paginate cuts one page from rows, which must be in a stable order.
 func Paginate[T any](rows []T, paging Paging) ([]T, Page) {
 	start := min(paging.Offset, len(rows))
 	end := min(start+min(paging.Limit, MaxLimit), len(rows))
-	page := Page{Total: len(rows), Offset: paging.Offset}
-	if end < len(rows) {
-		page.NextOffset = end
+	return rows[start:end], PageOf(len(rows), paging.Offset, end-start)
+}
+
+// bytesPerRow keeps a default page of 20 rows under 10 kB.
+const bytesPerRow = 400
+
+// PaginateWithin is Paginate for rows whose size strangers choose. It presents each
+// item, and ends the page early once the rows outgrow their share of bytes.
+func PaginateWithin[T, Row any](items []T, paging Paging, present func(T) Row) ([]Row, Page) {
+	page, _ := Paginate(items, paging)
+	var rows []Row
+	room := max(min(paging.Limit, MaxLimit), 20) * bytesPerRow
+	for _, item := range page {
+		row := present(item)
+		encoded, _ := json.Marshal(row) // an error shows when the result is encoded
+		if room -= len(encoded); room < 0 && len(rows) > 0 {
+			break
+		}
+		rows = append(rows, row)
 	}
-	return rows[start:end], page
+	return rows, PageOf(len(items), paging.Offset, len(rows))
 }
 
 // Footer is the closing line of a list's text, if there is more to say.

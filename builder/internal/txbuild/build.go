@@ -49,6 +49,9 @@ func Build(ctx context.Context, env ledger.Env, intent Intent, wallet Wallet) (*
 			intent.ValidUntil = min(intent.ValidUntil, env.Timeline.Horizon(env.Slot)-1)
 		}
 	}
+	if !intent.Sweep.To.IsZero() {
+		wallet.Recent = nil
+	}
 	// Steering is only a preference: give up the older half of it until the rest fits.
 	for ; ; wallet.Recent = wallet.Recent[:len(wallet.Recent)/2] {
 		d := &draft{Intent: intent, env: env, params: env.Params, wallet: wallet, scripts: needed}
@@ -114,6 +117,13 @@ func (d *draft) start() error {
 	}
 	for _, utxo := range d.Inputs {
 		d.spend(utxo)
+	}
+	if !d.Sweep.To.IsZero() && !d.OnlyInputs {
+		for _, utxo := range d.wallet.Spendable() {
+			if d.Sweep.WithTokens || len(utxo.Value.Tokens) == 0 || utxo.Value.Coin > d.params.MinCoin(utxo.Output) {
+				d.spend(utxo)
+			}
+		}
 	}
 	for _, output := range d.Outputs {
 		d.surplus.Sub(output.Value)

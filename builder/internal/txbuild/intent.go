@@ -33,7 +33,7 @@ type Intent struct {
 	Inputs []cardano.UTxO
 	// OnlyInputs forbids spending any other UTxO of the wallet.
 	OnlyInputs bool
-	// Sweep sends what is left somewhere other than the wallet.
+	// Sweep spends the whole wallet, or just Inputs, and sends away what is left.
 	Sweep Sweep
 
 	Spends []Spend

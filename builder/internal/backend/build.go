@@ -1,0 +1,118 @@
+package backend
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+// Payer is embedded in the arguments of every build tool.
+type Payer struct {
+	ChangeAddress cardano.Address `json:"changeAddress"`
+}
+
+// Key returns the payment key that will sign.
+func (p Payer) Key() (cardano.Hash28, error) {
+	key, ok := p.ChangeAddress.PaymentKey()
+	if !ok {
+		return key, fault.Invalid("changeAddress", "must be a wallet's addr1 address, not a script's or a Byron one. Get it from vector_signer_get_address.")
+	}
+	return key, nil
+}
+
+// Query asks for the payer's wallet, beside any other addresses.
+func (p Payer) Query(others ...cardano.Address) Query {
+	return Query{Addresses: append(p.ChangeAddress.Wallet(), others...)}
+}
+
+// Wallet gathers what the payer can spend, from a view that has the payer's Query.
+func (b *Backend) Wallet(ctx context.Context, view *View, payer Payer) (txbuild.Wallet, error) {
+	wallet := txbuild.Wallet{Address: payer.ChangeAddress, UTxOs: view.At(payer.ChangeAddress.Wallet()...)}
+	if _, err := payer.Key(); err != nil {
+		return wallet, err
+	}
+	recent, err := b.Pending.Recent(ctx, pending.Caller(ctx))
+	for _, build := range recent {
+		wallet.Recent = append(wallet.Recent, build.Uses)
+	}
+	return wallet, err
+}
+
+// Draft balances an intent without remembering it, as a simulation.
+func (b *Backend) Draft(ctx context.Context, view *View, payer Payer, intent txbuild.Intent) (*txbuild.Tx, error) {
+	wallet, err := b.Wallet(ctx, view, payer)
+	if err != nil {
+		return nil, err
+	}
+	return txbuild.Build(ctx, view.Env, intent, wallet)
+}
+
+// Build balances an intent and keeps the transaction until its witnesses arrive.
+// The summary says in one sentence what it does.
+func (b *Backend) Build(ctx context.Context, view *View, payer Payer, intent txbuild.Intent, summary string) (Built, error) {
+	tx, err := b.Draft(ctx, view, payer, intent)
+	if err != nil {
+		return Built{}, err
+	}
+	record := pending.Record{Hash: tx.Hash, CBOR: tx.CBOR, ValidUntil: tx.ValidUntil}
+	var uses []cardano.OutRef
+	for _, utxo := range tx.Inputs {
+		record.Inputs = append(record.Inputs, view.input(utxo))
+		uses = append(uses, utxo.Ref)
+	}
+	for _, utxo := range tx.Collateral {
+		uses = append(uses, utxo.Ref)
+	}
+	return Built{
+		Summary: summary, TxHash: tx.Hash, TxBody: tx.Body, TxCBOR: tx.CBOR, Fee: tx.Fee,
+		ExpiresAt: tool.Time(view.Timeline.Time(tx.ValidUntil)), NextStep: nextStep, Tx: tx,
+	}, b.Pending.SaveBuilt(ctx, pending.Caller(ctx), record, uses)
+}
+
+func (v *View) input(utxo cardano.UTxO) pending.Input {
+	return pending.Input{Ref: utxo.Ref, Holder: pending.AddressKey(utxo.Address), Unconfirmed: v.IsWaiting(utxo.Ref.TxHash)}
+}
+
+const nextStep = "Nothing is sent yet. Pass txBody and txHash to vector_signer_sign, then txHash and its witness to vector_submit_transaction."
+
+// Built is embedded in the result of every build tool.
+type Built struct {
+	Summary   string          `json:"summary"`
+	TxHash    cardano.Hash32  `json:"txHash"`
+	TxBody    cardano.Hex     `json:"txBody"`
+	TxCBOR    cardano.Hex     `json:"txCbor"`
+	Fee       amount.Lovelace `json:"fee" doc:"Lovelace"`
+	ExpiresAt tool.Time       `json:"expiresAt"`
+	NextStep  string          `json:"nextStep"`
+	Tx        *txbuild.Tx     `json:"-"`
+}
+
+// Row is one labelled line of a result's text. Strangers' text must be quoted.
+type Row struct{ Label, Value string }
+
+// Rows writes "**Label:** value" lines, leaving out those without a value.
+func Rows(rows ...Row) string {
+	var text strings.Builder
+	for _, row := range rows {
+		if row.Value != "" {
+			text.WriteString("**" + row.Label + ":** " + row.Value + "\n")
+		}
+	}
+	return text.String()
+}
+
+// Text is the result of a tool that has no rows of its own.
+func (b Built) Text() string { return b.Render() }
+
+// Render writes a tool's own rows, then what all builds share.
+func (b Built) Render(rows ...Row) string {
+	return fmt.Sprintf("# Unsigned Transaction\n\n%s\n\n%s**Estimated Fee:** %s\n**Expires:** %s\n**Tx Hash:** %s\n**Tx Body:** %s\n\n**Unsigned TX CBOR:**\n```\n%s\n```\n\n%s\n",
+		b.Summary, Rows(rows...), b.Fee, b.ExpiresAt, b.TxHash, b.TxBody, b.TxCBOR, b.NextStep)
+}

@@ -1,0 +1,59 @@
+package backend
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/pkg/network"
+)
+
+// settleSlots is how far into an epoch the tip must be for parameters fetched beside
+// it to be surely that epoch's, and so worth keeping.
+const settleSlots = 30
+
+// epochRules holds what can change only at an epoch boundary.
+type epochRules struct {
+	params   *ledger.Params
+	timeline ledger.Timeline
+	epoch    uint64
+}
+
+// Env returns the chain at its tip. The tip is asked for each time, and the
+// parameters and eras again once it is in another epoch.
+func (b *Backend) Env(ctx context.Context) (ledger.Env, error) {
+	if rules := b.epoch.Load(); rules != nil {
+		tip, err := b.Chain.Tip(ctx)
+		if err != nil {
+			return ledger.Env{}, err
+		}
+		if rules.timeline.Epoch(tip.Slot) == rules.epoch {
+			return ledger.Env{Params: rules.params, Timeline: rules.timeline, Slot: tip.Slot}, nil
+		}
+	}
+	return b.fetchEnv(ctx)
+}
+
+func (b *Backend) fetchEnv(ctx context.Context) (env ledger.Env, err error) {
+	var (
+		found network.Network
+		eras  []ledger.Era
+		tip   chain.Point
+	)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) { found, err = b.Identify(ctx); return err })
+	group.Go(func() (err error) { eras, err = b.Chain.Eras(ctx); return err })
+	group.Go(func() (err error) { env.Params, err = b.Chain.Params(ctx); return err })
+	group.Go(func() (err error) { tip, err = b.Chain.Tip(ctx); return err })
+	if err := group.Wait(); err != nil {
+		return env, err
+	}
+	env.Slot = tip.Slot
+	if env.Timeline, err = ledger.NewTimeline(found.SystemStart, eras); err != nil {
+		return env, err
+	}
+	b.epoch.Store(&epochRules{params: env.Params, timeline: env.Timeline, epoch: env.Timeline.Epoch(tip.Slot - min(tip.Slot, settleSlots))})
+	return env, nil
+}

@@ -1,0 +1,75 @@
+package wallet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+type historyQuery struct {
+	Address cardano.Address `json:"address"`
+	Limit   int             `json:"limit" default:"20" min:"1" max:"50"`
+	Offset  int             `json:"offset,omitzero" min:"0"`
+}
+
+type historyRow struct {
+	TxHash cardano.Hash32   `json:"txHash"`
+	Block  uint64           `json:"block"`
+	Time   tool.Time        `json:"time"`
+	Fee    *amount.Lovelace `json:"fee,omitzero"`
+	Net    *coinSum         `json:"netLovelace,omitzero" doc:"The wallet's gain, or loss if negative"`
+}
+
+type history struct {
+	Address      cardano.Address `json:"address"`
+	Transactions []historyRow    `json:"transactions"`
+	tool.Page
+}
+
+func (t tools) history(ctx context.Context, in historyQuery) (history, error) {
+	wallet := in.Address.Wallet()
+	listed, infos, err := t.History(ctx, chain.HistoryQuery{Addresses: wallet, Offset: in.Offset, Limit: in.Limit})
+	if err != nil {
+		return history{}, err
+	}
+	out := history{Address: in.Address, Page: tool.PageOf(listed.Total, in.Offset, len(listed.Txs))}
+	for _, summary := range listed.Txs {
+		row := historyRow{TxHash: summary.Hash, Block: summary.Height, Time: tool.Time(summary.Time)}
+		if info, ok := infos[summary.Hash]; ok {
+			row.Fee, row.Net = &info.Fee, netCoin(info, wallet)
+		}
+		out.Transactions = append(out.Transactions, row)
+	}
+	return out, nil
+}
+
+func netCoin(info chain.TxInfo, wallet []cardano.Address) *coinSum {
+	own := func(utxos []cardano.UTxO) coinSum {
+		return sumCoin(slices.DeleteFunc(slices.Clone(utxos), func(utxo cardano.UTxO) bool { return !slices.Contains(wallet, utxo.Address) }))
+	}
+	net := own(info.Outputs)
+	net.sum.Sub(net.sum, own(info.Inputs).sum)
+	return &net
+}
+
+func (h history) Text() string {
+	if len(h.Transactions) == 0 {
+		return fmt.Sprintf("No transactions found for %s.\n%s", h.Address, h.Footer())
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "# Transactions of %s\n\nTotal: %d\n\n", h.Address, h.Total)
+	for i, row := range h.Transactions {
+		fmt.Fprintf(&text, "%d. %s\n   Block: %d | Time: %s", h.Offset+i+1, row.TxHash, row.Block, row.Time)
+		if row.Fee != nil {
+			fmt.Fprintf(&text, " | Fee: %s | Net: %s", row.Fee, row.Net)
+		}
+		text.WriteString("\n")
+	}
+	return text.String() + h.Footer()
+}

@@ -1,0 +1,130 @@
+package wallet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+// CodeScriptRecipient refuses a plain payment that a script would probably keep.
+const CodeScriptRecipient fault.Code = "script_recipient"
+
+// paymentOptions are the arguments that all plain payments share.
+type paymentOptions struct {
+	Metadata           tool.JSON        `json:"metadata,omitzero" doc:"JSON for label 674"`
+	Inputs             []cardano.OutRef `json:"inputs,omitzero" doc:"Spend exactly these, as hash#index"`
+	AllowScriptAddress bool             `json:"allowScriptAddress,omitzero"`
+}
+
+// intent checks the options against the recipients, and then reads the wallet.
+func (t tools) intent(ctx context.Context, payer backend.Payer, options paymentOptions, recipients ...cardano.Address) (*backend.View, txbuild.Intent, error) {
+	var intent txbuild.Intent
+	for _, recipient := range recipients {
+		if _, isScript := recipient.PaymentScript(); isScript && !options.AllowScriptAddress {
+			return nil, intent, fault.New(CodeScriptRecipient, "%s is a script's address, and funds sent there without a datum may be lost for good. Lock them with vector_build_interact_contract, or set allowScriptAddress if this is meant.", recipient)
+		}
+	}
+	if options.Metadata != "" {
+		var err error
+		if intent.Metadata, err = txbuild.MetadataFromJSON([]byte(options.Metadata)); err != nil {
+			return nil, intent, fault.Invalid("metadata", "%v.", err)
+		}
+	}
+	view, err := t.View(ctx, payer.Query())
+	if err != nil {
+		return nil, intent, err
+	}
+	for i, ref := range options.Inputs {
+		utxo, found := view.Get(ref)
+		if !found || !slices.Contains(payer.ChangeAddress.Wallet(), utxo.Address) {
+			return nil, intent, fault.Invalid(fmt.Sprintf("inputs[%d]", i), "%s is not an unspent UTxO of this wallet. See vector_get_utxos.", ref)
+		}
+		intent.Inputs, intent.OnlyInputs = append(intent.Inputs, utxo), true
+	}
+	return view, intent, nil
+}
+
+type coinPayment struct {
+	backend.Payer
+	Recipient     cardano.Address `json:"recipientAddress"`
+	Amount        *amount.AP3X    `json:"amount,omitzero" doc:"AP3X, up to 6 decimals"`
+	SendAll       bool            `json:"sendAll,omitzero" doc:"All AP3X, less the fee and what tokens need"`
+	IncludeTokens bool            `json:"includeTokens,omitzero" doc:"With sendAll: every token too"`
+	paymentOptions
+}
+
+type builtPayment struct {
+	backend.Built
+	Lovelace amount.Lovelace `json:"lovelace"`
+	To       cardano.Address `json:"to"`
+}
+
+func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, err error) {
+	switch {
+	case in.SendAll == (in.Amount != nil):
+		return out, fault.Invalid("amount", "give either amount or sendAll.")
+	case in.IncludeTokens && !in.SendAll:
+		return out, fault.Invalid("includeTokens", "goes only with sendAll. To send one token, use vector_build_send_tokens.")
+	}
+	view, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, in.Recipient)
+	if err != nil {
+		return out, err
+	}
+	if in.SendAll {
+		intent.Sweep = txbuild.Sweep{To: in.Recipient, WithTokens: in.IncludeTokens}
+	} else {
+		intent.Outputs = []cardano.Output{{Address: in.Recipient, Value: cardano.Value{Coin: in.Amount.Lovelace()}}}
+	}
+	if out.Built, err = t.Build(ctx, view, in.Payer, intent, ""); err != nil {
+		return out, err
+	}
+	tokens := 0
+	for i, output := range out.Tx.Outputs {
+		if i == 0 || in.IncludeTokens {
+			out.Lovelace, tokens = out.Lovelace+output.Value.Coin, tokens+len(output.Value.Tokens)
+		}
+	}
+	out.To, out.Summary = in.Recipient, fmt.Sprintf("Sends %s.", out.Lovelace)
+	if tokens > 0 {
+		out.Summary = fmt.Sprintf("Sends %s and %d token(s).", out.Lovelace, tokens)
+	}
+	return out, nil
+}
+
+func (p builtPayment) Text() string {
+	return p.Render(
+		backend.Row{Label: "Amount", Value: amount.AP3X(p.Lovelace).Decimal() + " AP3X"},
+		backend.Row{Label: "To", Value: p.To.String()},
+	)
+}
+
+type builtConsolidation struct {
+	backend.Built
+	Merged    int `json:"merged"`
+	Remaining int `json:"remaining" doc:"UTxOs that did not fit; repeat to merge them"`
+}
+
+func (t tools) consolidate(ctx context.Context, in backend.Payer) (out builtConsolidation, err error) {
+	view, err := t.View(ctx, in.Query())
+	if err != nil {
+		return out, err
+	}
+	wallet, err := t.Wallet(ctx, view, in)
+	if err != nil {
+		return out, err
+	}
+	inputs := wallet.Mergeable(view.Params)
+	if out.Merged, out.Remaining = len(inputs), len(wallet.Spendable())-len(inputs); out.Merged < 2 {
+		return out, fault.Invalid("changeAddress", "the wallet has %d spendable UTxO(s), so there is nothing to merge.", out.Merged+out.Remaining)
+	}
+	summary := fmt.Sprintf("Merges %d of the wallet's UTxOs, leaving %d others.", out.Merged, out.Remaining)
+	out.Built, err = t.Build(ctx, view, in, txbuild.Intent{Inputs: inputs}, summary)
+	return out, err
+}

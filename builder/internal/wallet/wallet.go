@@ -1,0 +1,51 @@
+// Package wallet offers the tools that read a wallet, pay from it, and follow a
+// transaction into a block.
+package wallet
+
+import (
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+type tools struct{ *backend.Backend }
+
+// AwaitTool names the one tool that waits, which a server bounds apart from the rest.
+const AwaitTool = "vector_await_transaction"
+
+// Tools lists the family.
+func Tools(b *backend.Backend) []tool.Tool {
+	t := tools{b}
+	spec := func(name, title, failure, description string) tool.Spec {
+		return tool.Spec{Name: name, Title: title, Failure: failure, Description: description, Effect: tool.OpenWorld}
+	}
+	submit := spec("vector_submit_transaction", "Submit a transaction", "Failed to submit transaction",
+		"Send a signed transaction: txHash with the signer's witness (preferred), or signedTxCbor. Safe to repeat.")
+	submit.Effect |= tool.Writes | tool.Irreversible | tool.Idempotent
+	return []tool.Tool{
+		tool.New(spec("vector_get_balance", "Get a balance", "Failed to get balance",
+			"A wallet's confirmed AP3X and tokens, and its balance once pending transactions confirm."), t.balance),
+		tool.New(spec("vector_get_utxos", "List UTxOs", "Failed to get UTxOs",
+			"The spendable UTxOs of a wallet or script, with tokens and datums."), t.utxos),
+		tool.New(spec("vector_get_transaction_history", "List transactions", "Failed to get transaction history",
+			"A wallet's transactions, newest first."), t.history),
+		tool.New(spec("vector_get_transaction", "Get a transaction", "Failed to get transaction",
+			"A transaction's status, fee, inputs, outputs and metadata."), t.transaction),
+		tool.New(spec("vector_inspect_address", "Inspect an address", "Failed to inspect address",
+			"Check an address before paying it: validity, kind, first seen, activity."), t.inspect),
+		tool.New(spec("vector_get_network_status", "Get the network's status", "Failed to get network status",
+			"Which network this is, its tip and sync, and each upstream's health."), t.networkStatus),
+		tool.New(spec("vector_build_send_apex", "Build a payment", "Failed to build AP3X transfer",
+			"Build an unsigned AP3X payment from changeAddress, the signer's address. Give amount or sendAll."), t.sendCoin),
+		tool.New(spec("vector_build_send_tokens", "Build a token transfer", "Failed to build token transfer",
+			"Build an unsigned transfer of a native token."), t.sendTokens),
+		tool.New(spec("vector_build_transaction", "Build a transaction", "Failed to build transaction",
+			"Build an unsigned transaction with several outputs."), t.sendMany),
+		tool.New(spec("vector_build_consolidate", "Build a consolidation", "Failed to build consolidation",
+			"Build an unsigned transaction that merges a wallet's small UTxOs."), t.consolidate),
+		tool.New(spec("vector_dry_run", "Dry-run a transaction", "Dry run failed",
+			"Check txCbor, or outputs with changeAddress, against all ledger rules but missing signatures. Sends nothing."), t.dryRun),
+		tool.New(submit, t.submit),
+		tool.New(spec(AwaitTool, "Await a transaction", "Failed to await transaction",
+			"Wait until a transaction is in a block or has expired."), t.await),
+	}
+}
