@@ -1,0 +1,7 @@
+//go:build !linux
+
+package keystore
+
+func inDesktopSession() error { return nil }
+
+func connected(ask func() (string, error)) (string, error) { return ask() }

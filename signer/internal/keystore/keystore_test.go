@@ -1,0 +1,45 @@
+package keystore
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAKeyFileIsPrivateAndNeverOverwritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "key.json")
+	wallet := Wallet{Address: "addr1first", AccountKey: []byte{1, 2, 3}, Place: File}
+	require.NoError(t, Create(path, wallet))
+	require.ErrorContains(t, Create(path, Wallet{Address: "addr1second", AccountKey: []byte{4}, Place: File}), "never overwritten")
+	require.ErrorIs(t, WritePrivate(path, nil), os.ErrExist)
+
+	for name, mode := range map[string]os.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
+		info, err := os.Stat(name)
+		require.NoError(t, err)
+		assert.Equal(t, mode, info.Mode().Perm())
+	}
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"version": 1, "address": "addr1first", "place": "file", "accountKey": "010203"}`, string(content))
+	opened, err := Open(content)
+	require.NoError(t, err)
+	assert.Equal(t, wallet, opened)
+}
+
+func TestABadKeyFileIsRefusedWithoutBeingQuoted(t *testing.T) {
+	for content, cause := range map[string]string{
+		``:                                "damaged",
+		`c0ffee`:                          "damaged",
+		`{"accountKey": "c0ffee"}`:        "damaged",
+		`{"version": 1, "place": "file"}`: "damaged",
+		`{"version": 1, "accountKey": "c0ffeez"}`: "damaged",
+		`{"version": 2, "accountKey": "c0ffee"}`:  "upgrade vector-signer",
+	} {
+		_, err := Open([]byte(content))
+		require.ErrorContains(t, err, cause, content)
+		assert.NotContains(t, err.Error(), "c0ffee")
+	}
+}
