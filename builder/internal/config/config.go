@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"os"
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tokens"
+	"github.com/vectormcp/vector-mcp/builder/internal/validators"
 )
 
 // Config is every setting, with its default filled in.
@@ -22,8 +24,10 @@ type Config struct {
 	MetricsAddress string
 	ReadOnly       bool
 	Chain          Chain
-	Access         Access
-	Limits         Limits
+	// Scripts is the folder of deployed validators, if there is one.
+	Scripts validators.Folder
+	Access  Access
+	Limits  Limits
 	// Redis is nil for a builder that works alone.
 	Redis *redis.Options
 	Log   Log
@@ -77,6 +81,7 @@ func Load(source Source, transport Transport) (Config, error) {
 		MetricsAddress: one(r, "VECTOR_METRICS_ADDRESS", "", listenAddress),
 		ReadOnly:       one(r, "VECTOR_READ_ONLY", false, boolean),
 		Chain:          chain,
+		Scripts:        one(r, "VECTOR_SCRIPTS_DIR", "", folder),
 		Access:         r.access(),
 		Limits:         r.limits(transport == Stdio || chain.IsDevnet()),
 		Redis:          one(r, "VECTOR_REDIS_URL", nil, redisURL),
@@ -134,6 +139,13 @@ func listenAddress(text string) (string, error) {
 		return "", errors.New("must be a port, or a host and a port such as 0.0.0.0:9090")
 	}
 	return net.JoinHostPort(host, port), nil
+}
+
+func folder(path string) (validators.Folder, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return "", errors.New("must be a folder; vector-builder scripts fetch fills one")
+	}
+	return validators.Folder(path), nil
 }
 
 func redisURL(text string) (*redis.Options, error) {

@@ -110,10 +110,14 @@ func (s *Server) interruptible(next tool.Handler) tool.Handler {
 		r := requestOf(ctx)
 		defer s.running.add(callKey{r.caller, r.messageID}, func() { cancel(nil) })()
 		result, err := next(ctx, arguments)
-		if err != nil && errors.Is(context.Cause(ctx), shuttingDown) {
+		switch {
+		case err == nil:
+			return result, nil
+		case errors.Is(context.Cause(ctx), shuttingDown):
 			return nil, shuttingDown
+		default:
+			return nil, tool.Failure(ctx, err)
 		}
-		return result, err
 	}
 }
 

@@ -20,8 +20,7 @@ type Check struct {
 	Name string
 	// Essential marks a service without which no payment can be made.
 	Essential bool
-	// Err is nil if the service works. It is for the operator and may name hosts.
-	Err error
+	Up        bool
 }
 
 func answerHealth(w http.ResponseWriter) {
@@ -56,7 +55,7 @@ func (s *Server) answerReady(w http.ResponseWriter, r *http.Request) {
 	}{"ok", map[string]string{}}
 	for _, check := range s.readiness.get(r.Context(), s.config.Probe) {
 		report.Services[check.Name] = "up"
-		if check.Err == nil {
+		if check.Up {
 			continue
 		}
 		report.Services[check.Name], report.Status = "down", "degraded"

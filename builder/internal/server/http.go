@@ -109,7 +109,7 @@ func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, who *request, 
 	var message envelope
 	// A repeated name in the arguments is for the tool to refuse, and mcp-go refuses any other.
 	if err := json.Unmarshal(body, &message, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
-		if _, syntax := errors.AsType[*jsontext.SyntacticError](err); syntax {
+		if !jsontext.Value(body).IsValid() {
 			return &refusal{http.StatusBadRequest, fault.New(notJSON, "The request's body is not valid JSON.")}
 		}
 		return &refusal{http.StatusBadRequest, fault.New(BadRequest, "The body must be one JSON-RPC message with an object for params, not a batch.")}

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"strings"
 	"sync"
@@ -58,7 +59,10 @@ func (f *File) tokens() []Token {
 // readFile returns the sound lines, with an error for the others.
 func readFile(path string) ([]Token, error) {
 	text, err := textfile.Read(path, maxFileBytes)
-	if err != nil {
+	if missing, ok := errors.AsType[*fs.PathError](err); ok {
+		// What was given as the path may be a token.
+		return nil, fmt.Errorf("cannot be read: %w", missing.Err)
+	} else if err != nil {
 		return nil, err
 	}
 	var list []Token

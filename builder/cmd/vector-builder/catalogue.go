@@ -1,0 +1,15 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+// catalogue lists every family of tools that the builder offers.
+func catalogue(s *services) []tool.Tool {
+	return slices.Concat(
+		wallet.Tools(s.backend),
+	)
+}

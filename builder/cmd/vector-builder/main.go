@@ -1,0 +1,103 @@
+// Command vector-builder is the MCP server that queries Vector, builds unsigned
+// transactions and submits signed ones. It holds no key.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
+	"github.com/vectormcp/vector-mcp/builder/internal/server"
+	"github.com/vectormcp/vector-mcp/pkg/version"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process without waiting for the drain.
+	context.AfterFunc(ctx, stop)
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "vector-builder:", err)
+		os.Exit(1)
+	}
+}
+
+// flags are those of the root command.
+type flags struct {
+	stdio           bool
+	remote, envFile string
+}
+
+func rootCommand() *cobra.Command {
+	var f flags
+	root := &cobra.Command{
+		Use:   "vector-builder",
+		Short: "Query Vector and build transactions, over MCP",
+		Long: `Serves MCP tools that query Vector, build unsigned transactions and submit signed
+ones. It holds no key: vector-signer does.
+
+With no arguments it listens on http://127.0.0.1:3000/mcp. Settings come from the
+environment, then from ./.env. The main ones:
+
+  VECTOR_NETWORK     testnet (the default), mainnet, or devnet for a local chain
+  HOST, PORT         where to listen; PORT=0 picks a free port
+  MCP_AUTH_TOKENS    label:token,... that callers must show; open if unset
+  VECTOR_OGMIOS_URL, VECTOR_KOIOS_URL, VECTOR_SUBMIT_URL
+                     your own upstreams, each a comma-separated list
+
+docs/configuration.md has them all.`,
+		Example: `  VECTOR_NETWORK=devnet vector-builder
+  vector-builder --stdio
+  VECTOR_REMOTE_TOKEN=... vector-builder --stdio --remote https://builder.example.com/mcp`,
+		Version:       version.Number,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return serve(cmd.Context(), &f) },
+	}
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.Flags().BoolVar(&f.stdio, "stdio", false, "serve one client on standard input and output")
+	root.Flags().StringVar(&f.remote, "remote", "", "with --stdio, relay to the builder at this `URL`")
+	root.PersistentFlags().StringVar(&f.envFile, "env-file", "", "read settings from this `file` instead of ./.env")
+	root.AddCommand(doctorCommand(&f), scriptsCommand(&f), healthCommand(&f), tokenCommand())
+	return root
+}
+
+// settings loads the configuration and starts the log.
+func (f *flags) settings() (config.Config, error) {
+	const defaultFile = ".env"
+	path, transport := f.envFile, config.HTTP
+	if f.stdio {
+		transport = config.Stdio
+	}
+	// A client starts a stdio server in whichever project is open, whose .env must
+	// not choose the chain. A Python environment is often a folder of that name.
+	info, err := os.Stat(defaultFile)
+	present := path == "" && err == nil && !info.IsDir()
+	if present && !f.stdio {
+		path = defaultFile
+	}
+	source := config.Source(os.Getenv)
+	if path != "" {
+		if source, err = config.WithFile(path); err != nil {
+			return config.Config{}, err
+		}
+	}
+	settings, err := config.Load(source, transport)
+	if err != nil {
+		return settings, errors.Join(errors.New("these settings are malformed:"), err) //nolint:staticcheck // A list follows the colon.
+	}
+	slog.SetDefault(server.NewLogger(os.Stderr, settings.Log))
+	if present && f.stdio {
+		slog.Info("with --stdio, ./.env is read only if --env-file names it")
+	}
+	return settings, nil
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
+	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/builder/internal/ratelimit"
+	"github.com/vectormcp/vector-mcp/builder/internal/redisstore"
+	"github.com/vectormcp/vector-mcp/builder/internal/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+)
+
+// services are what the tools stand on. They outlive the drain.
+type services struct {
+	settings config.Config
+	backend  *backend.Backend
+	scripts  *validators.Source
+	// Each of these is nil unless the settings ask for it.
+	redis   *redisstore.Client
+	metrics *server.Metrics
+
+	closers []func()
+}
+
+// startServices waits for no upstream.
+func startServices(settings config.Config) (*services, error) {
+	s := &services{settings: settings}
+	if settings.MetricsAddress != "" {
+		s.metrics = server.NewMetrics()
+	}
+	upstreams := chain.Config{Ogmios: settings.Chain.Ogmios, Koios: settings.Chain.Koios, Submit: settings.Chain.Submit, Observe: s.observe}
+	if settings.Chain.Embedded() {
+		// The devnet is served with s.serveAside, and its URL goes into upstreams.
+		return nil, errors.New("this build embeds no devnet: set the three VECTOR_*_URL variables")
+	}
+	var store pending.Store = pending.NewMemory()
+	if settings.Redis != nil {
+		s.redis = redisstore.New(*settings.Redis, s.metrics.ObserveUpstream)
+		store = s.redis.Pending()
+	}
+	s.backend = backend.New(backend.Config{
+		Chain: chain.New(upstreams), Pending: store, Network: settings.Chain.Network, Explorer: settings.Chain.Explorer,
+	})
+	s.scripts = validators.NewSource(s.backend.Chain, settings.Scripts)
+	return s, nil
+}
+
+func (s *services) close() {
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
+	}
+}
+
+// serveAside serves a handler until the services close, and returns its URL.
+func (s *services) serveAside(address string, handler http.Handler) (string, error) {
+	listener, err := listen(address)
+	if err != nil {
+		return "", err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s.closers = append(s.closers, stop)
+	go func() {
+		if err := server.ServeHandler(ctx, listener, handler); err != nil {
+			slog.Error("a listener stopped", "address", listener.Addr().String(), "error", err)
+		}
+	}()
+	return urlOf(listener), nil
+}
+
+func (s *services) limiter() ratelimit.Limiter {
+	switch limit := s.settings.Limits.RatePerMinute; {
+	case limit == 0:
+		return nil
+	case s.redis != nil:
+		return s.redis.Limiter(limit)
+	default:
+		return ratelimit.NewMemory(limit)
+	}
+}
+
+// observe logs a failed attempt even when the next URL saves the call.
+func (s *services) observe(ctx context.Context, attempt chain.Attempt) {
+	var code fault.Code
+	if attempt.Err != nil {
+		code = chain.Unavailable
+		slog.WarnContext(ctx, "upstream failed", "upstream", attempt.Service, "position", attempt.Endpoint+1,
+			"method", attempt.Method, "error", attempt.Err)
+	}
+	s.metrics.ObserveUpstream(string(attempt.Service), code, attempt.Duration)
+}
+
+// probe finds the builder ready if a payment can be made. That needs neither Koios nor Redis.
+func (s *services) probe(ctx context.Context) []server.Check {
+	var (
+		probing           sync.WaitGroup
+		health            chain.Health
+		network, redisErr error
+	)
+	probing.Go(func() { health = s.backend.Chain.Health(ctx) })
+	probing.Go(func() { _, network = s.backend.Identify(ctx) })
+	if s.redis != nil {
+		redisErr = s.redis.Ping(ctx)
+	}
+	probing.Wait()
+	checks := []server.Check{{Name: "network", Essential: true, Up: network == nil}}
+	for _, service := range []chain.Service{chain.Ogmios, chain.Koios, chain.SubmitAPI} {
+		checks = append(checks, server.Check{Name: string(service), Essential: service != chain.Koios, Up: health.Up(service)})
+	}
+	if s.redis != nil {
+		checks = append(checks, server.Check{Name: "redis", Up: redisErr == nil})
+	}
+	return checks
+}
