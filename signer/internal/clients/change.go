@@ -2,18 +2,23 @@ package clients
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/network"
 )
 
 // Change is an edit of a configuration file that has not been written yet.
 type Change struct {
 	// Path is the file, after any symbolic link.
 	Path string
+	// Plan is the one given, with its network settled.
+	Plan Plan
 	// Kept names the variables of our earlier entries that stay in force.
 	Kept []string
 
@@ -31,11 +36,24 @@ func Prepare(path string, plan Plan) (*Change, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	plan.Network = cmp.Or(plan.Network, earlierNetwork(before), network.TestnetName)
 	after, kept, err := plan.edit(before)
 	if err != nil {
 		return nil, fmt.Errorf("%s was left as it is: %w", path, err)
 	}
-	return &Change{Path: path, Kept: kept, before: before, after: after}, nil
+	return &Change{Path: path, Plan: plan, Kept: kept, before: before, after: after}, nil
+}
+
+// earlierNetwork keeps a repeated setup from moving the agent to another chain.
+// What is wrong with the file is for edit to report.
+func earlierNetwork(content []byte) string {
+	doc, err := parse(content)
+	if err != nil {
+		return ""
+	}
+	builder, _ := doc.entry(BuilderName)
+	signer, _ := doc.entry(SignerName)
+	return cmp.Or(builder.Env[networkVariable], signer.Env[networkVariable])
 }
 
 // Preview shows our two entries alone, without the token. The rest of a real

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 )
 
 // Client is a program that starts MCP servers.
@@ -20,6 +22,18 @@ const (
 	ClaudeDesktop Client = "claude-desktop"
 	Cursor        Client = "cursor"
 )
+
+// Names lists the clients.
+var Names = []string{string(ClaudeCode), string(ClaudeDesktop), string(Cursor)}
+
+// ByName finds a client by its name as people type it, such as "Claude Code".
+func ByName(name string) (Client, error) {
+	name = strings.Join(strings.Fields(strings.ToLower(name)), "-")
+	if !slices.Contains(Names, name) {
+		return "", fmt.Errorf("name the client: one of %s", strings.Join(Names, ", "))
+	}
+	return Client(name), nil
+}
 
 // ConfigPath is the file that holds this user's servers for every project.
 func (c Client) ConfigPath() (string, error) {

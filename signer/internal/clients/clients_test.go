@@ -111,7 +111,7 @@ func TestARemoteBuilder(t *testing.T) {
 	for client, want := range map[Client]server{
 		ClaudeCode:    direct,
 		Cursor:        direct,
-		ClaudeDesktop: {Command: "/bin/builder", Args: []string{"--stdio", "--remote", url}, Env: map[string]string{TokenVariable: "s3cret"}},
+		ClaudeDesktop: {Command: "/bin/builder", Args: []string{"--stdio", "--remote", url}, Env: map[string]string{"VECTOR_REMOTE_TOKEN": "s3cret"}},
 	} {
 		plan := local
 		plan.Client, plan.Remote, plan.Token = client, url, "s3cret"

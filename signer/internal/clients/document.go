@@ -74,18 +74,27 @@ func (d *document) servers() (jsontext.Value, error) {
 	}
 }
 
-// register adds or updates one entry and returns it as it now stands.
-func (d *document) register(name string, wanted server) (server, error) {
+// entry returns the named server, which is empty if the file has none.
+func (d *document) entry(name string) (entry server, err error) {
 	servers, err := d.servers()
 	if err != nil {
 		return server{}, err
 	}
-	var earlier server
 	if raw := get(servers, name); raw != nil {
-		if err := json.Unmarshal(raw, &earlier, asJavaScript); err != nil {
+		if err := json.Unmarshal(raw, &entry, asJavaScript); err != nil {
 			return server{}, fmt.Errorf("its entry %s is malformed: %w", name, err)
 		}
 	}
+	return entry, nil
+}
+
+// register adds or updates one entry and returns it as it now stands.
+func (d *document) register(name string, wanted server) (server, error) {
+	earlier, err := d.entry(name)
+	if err != nil {
+		return server{}, err
+	}
+	servers, _ := d.servers() // entry has read them
 	entry := wanted.over(earlier)
 	was, errWas := d.encode(earlier)
 	now, errNow := d.encode(entry)

@@ -4,6 +4,8 @@ import (
 	"encoding/json/jsontext"
 	"maps"
 	"slices"
+
+	"github.com/vectormcp/vector-mcp/pkg/remote"
 )
 
 // The names under which the servers are registered.
@@ -12,15 +14,12 @@ const (
 	SignerName  = "vector-signer"
 )
 
-const (
-	networkVariable = "VECTOR_NETWORK"
-	// TokenVariable holds the bearer token of a remote builder.
-	TokenVariable = "VECTOR_REMOTE_TOKEN"
-)
+const networkVariable = "VECTOR_NETWORK"
 
 // Plan says what the client is to start. Paths are absolute.
 type Plan struct {
-	Client  Client
+	Client Client
+	// Network may be empty for the one set up before, or else testnet.
 	Network string
 
 	Builder string
@@ -56,15 +55,15 @@ func (p Plan) builder() server {
 	if p.NeedsBuilder() {
 		relay := p.stdio(p.Builder, nil, "--stdio", "--remote", p.Remote)
 		if p.Token != "" {
-			relay.Env = map[string]string{TokenVariable: p.Token}
+			relay.Env = map[string]string{remote.TokenVariable: p.Token}
 		}
 		return relay
 	}
-	remote := server{Type: "http", URL: p.Remote}
+	hosted := server{Type: "http", URL: p.Remote}
 	if p.Token != "" {
-		remote.Headers = map[string]string{"Authorization": "Bearer " + p.Token}
+		hosted.Headers = map[string]string{"Authorization": "Bearer " + p.Token}
 	}
-	return remote
+	return hosted
 }
 
 func (p Plan) signer() server {
@@ -89,7 +88,7 @@ func (s server) over(earlier server) server {
 	if s.Command != "" {
 		inherited := maps.Clone(earlier.Env)
 		if !slices.Equal(s.Args, earlier.Args) {
-			delete(inherited, TokenVariable)
+			delete(inherited, remote.TokenVariable)
 		}
 		s.Env = merged(inherited, s.Env)
 	}

@@ -43,6 +43,12 @@ type keyFile struct {
 // ErrNoKeychain means that the keychain did not take or give the key.
 var ErrNoKeychain = errors.New("the OS keychain cannot be used")
 
+// Recorded reports whether path exists, or cannot be shown not to.
+func Recorded(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Vacant returns an error unless a wallet can be recorded at path.
 func Vacant(path string) error {
 	switch _, err := os.Lstat(path); {

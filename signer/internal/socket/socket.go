@@ -6,6 +6,9 @@ package socket
 
 import "time"
 
+// DefaultPath is where the systemd unit listens.
+const DefaultPath = "/run/vector-signer/signer.sock"
+
 // The greetings. The number is the version of this protocol.
 const (
 	greetingReady  = "vector-signer 1 ready\n"
