@@ -2,7 +2,10 @@ module github.com/vectormcp/vector-mcp/e2e
 
 go 1.27.3
 
-require github.com/vectormcp/vector-mcp/pkg v0.0.0
+require (
+	github.com/vectormcp/vector-mcp/builder v0.0.0
+	github.com/vectormcp/vector-mcp/pkg v0.0.0
+)
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
@@ -33,3 +36,5 @@ require (
 )
 
 replace github.com/vectormcp/vector-mcp/pkg => ../pkg
+
+replace github.com/vectormcp/vector-mcp/builder => ../builder

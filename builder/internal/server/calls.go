@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
@@ -22,11 +23,13 @@ const (
 	ForbiddenOrigin fault.Code = "forbidden_origin"
 	ForbiddenHost   fault.Code = "forbidden_host"
 	BadRequest      fault.Code = "bad_request"
+	TimedOut        fault.Code = "timed_out"
 )
 
 const (
-	awaitTool       = "vector_await_transaction"
 	maxLoggedReason = 300
+	// callTimeout bounds a tool that meets several slow upstreams, one after another.
+	callTimeout = 18 * time.Second
 )
 
 // observe logs and measures each call, and ties a failure to its line in the log.
@@ -74,8 +77,10 @@ func logFailure(ctx context.Context, spec tool.Spec, failure *fault.Error, took 
 // admit runs a call only within its caller's rights and limits.
 func (s *Server) admit(spec tool.Spec, next tool.Handler) tool.Handler {
 	places, query := s.calls, isQuery(spec)
-	if spec.Name == awaitTool {
+	if spec.Name == wallet.AwaitTool {
 		places, next = s.awaits, s.interruptible(next)
+	} else {
+		next = bounded(next)
 	}
 	return func(ctx context.Context, arguments []byte) (tool.Result, error) {
 		r := requestOf(ctx)
@@ -95,6 +100,18 @@ func (s *Server) admit(spec tool.Spec, next tool.Handler) tool.Handler {
 			}
 		}
 		return next(ctx, arguments)
+	}
+}
+
+func bounded(next tool.Handler) tool.Handler {
+	return func(ctx context.Context, arguments []byte) (tool.Result, error) {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		result, err := next(ctx, arguments)
+		if _, explained := errors.AsType[*fault.Error](err); !explained && errors.Is(err, context.DeadlineExceeded) {
+			err = fault.New(TimedOut, "it did not finish within %s. Try again shortly.", callTimeout).Because(err)
+		}
+		return result, err
 	}
 }
 
