@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
 	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
@@ -11,5 +12,6 @@ import (
 func catalogue(s *services) []tool.Tool {
 	return slices.Concat(
 		wallet.Tools(s.backend),
+		devnet.Tools(s.devnet),
 	)
 }

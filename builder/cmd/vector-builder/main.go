@@ -67,7 +67,7 @@ docs/configuration.md has them all.`,
 	root.Flags().BoolVar(&f.stdio, "stdio", false, "serve one client on standard input and output")
 	root.Flags().StringVar(&f.remote, "remote", "", "with --stdio, relay to the builder at this `URL`")
 	root.PersistentFlags().StringVar(&f.envFile, "env-file", "", "read settings from this `file` instead of ./.env")
-	root.AddCommand(doctorCommand(&f), scriptsCommand(&f), healthCommand(&f), tokenCommand())
+	root.AddCommand(devnetCommand(&f), doctorCommand(&f), scriptsCommand(&f), healthCommand(&f), tokenCommand())
 	return root
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
+	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
 	"github.com/vectormcp/vector-mcp/builder/internal/pending"
 	"github.com/vectormcp/vector-mcp/builder/internal/ratelimit"
 	"github.com/vectormcp/vector-mcp/builder/internal/redisstore"
@@ -25,6 +25,7 @@ type services struct {
 	backend  *backend.Backend
 	scripts  *validators.Source
 	// Each of these is nil unless the settings ask for it.
+	devnet  *devnet.Devnet
 	redis   *redisstore.Client
 	metrics *server.Metrics
 
@@ -39,8 +40,11 @@ func startServices(settings config.Config) (*services, error) {
 	}
 	upstreams := chain.Config{Ogmios: settings.Chain.Ogmios, Koios: settings.Chain.Koios, Submit: settings.Chain.Submit, Observe: s.observe}
 	if settings.Chain.Embedded() {
-		// The devnet is served with s.serveAside, and its URL goes into upstreams.
-		return nil, errors.New("this build embeds no devnet: set the three VECTOR_*_URL variables")
+		url, err := s.embedDevnet()
+		if err != nil {
+			return nil, err
+		}
+		upstreams.Ogmios, upstreams.Koios, upstreams.Submit = []string{url}, []string{url}, []string{url + devnet.SubmitPath}
 	}
 	var store pending.Store = pending.NewMemory()
 	if settings.Redis != nil {

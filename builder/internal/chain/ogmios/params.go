@@ -104,7 +104,7 @@ func (p Parameters) Settings() (ledger.Settings, error) {
 	}
 	m.note("plutusCostModels", p.CostModels == nil)
 	for name, model := range p.CostModels {
-		if language, known := name.parse(); known && language != cardano.Native {
+		if language, known := name.Parse(); known && language != cardano.Native {
 			settings.CostModels[language] = model
 		}
 	}

@@ -22,7 +22,8 @@ var languages = []Language{
 // LanguageOf names a language.
 func LanguageOf(language cardano.Language) Language { return languages[language] }
 
-func (l Language) parse() (cardano.Language, bool) {
+// Parse is the reverse of LanguageOf.
+func (l Language) Parse() (cardano.Language, bool) {
 	i := slices.Index(languages, l)
 	return cardano.Language(i), i >= 0
 }
@@ -35,7 +36,7 @@ type script struct {
 }
 
 func (s script) parse() (*cardano.Script, error) {
-	language, known := s.Language.parse()
+	language, known := s.Language.Parse()
 	switch {
 	case known && s.CBOR != nil:
 		return &cardano.Script{Language: language, Bytes: s.CBOR}, nil

@@ -1,0 +1,137 @@
+package devnet
+
+import (
+	"cmp"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
+)
+
+// koiosQuery answers with the page that the URL asks for, and the count of all rows.
+type koiosQuery func(d *Devnet, body []byte, p paging) (page any, shown, total int, err *koiosError)
+
+var koiosQueries = map[string]koiosQuery{
+	"tip":          queryOf((*Devnet).tipRows, nil),
+	"genesis":      queryOf((*Devnet).genesisRows, nil),
+	"address_txs":  queryOf((*Devnet).addressTxs, addressTxColumns),
+	"address_info": queryOf((*Devnet).addressInfo, nil),
+	"asset_utxos":  queryOf((*Devnet).assetUTxOs, assetUTxOColumns),
+	"tx_info":      queryOf((*Devnet).txInfo, nil),
+	"tx_status":    queryOf((*Devnet).txStatus, nil),
+	"tx_metadata":  queryOf((*Devnet).txMetadata, nil),
+	"script_info":  queryOf((*Devnet).scriptInfo, nil),
+	"datum_info":   queryOf((*Devnet).datumInfo, nil),
+}
+
+// columns are those by which rows can be ordered.
+type columns[Row any] map[string]func(a, b Row) int
+
+// koiosError is a refusal by PostgREST, on which Koios runs.
+type koiosError struct {
+	status int
+	body   koios.Error
+}
+
+func refuseQuery(status int, code, format string, args ...any) *koiosError {
+	return &koiosError{status, koios.Error{Code: code, Message: fmt.Sprintf(format, args...)}}
+}
+
+func queryOf[Body, Row any](rowsOf func(*Devnet, Body) []Row, sortable columns[Row]) koiosQuery {
+	return func(d *Devnet, text []byte, p paging) (any, int, int, *koiosError) {
+		var body Body
+		if err := json.Unmarshal(text, &body, json.RejectUnknownMembers(true)); errors.Is(err, json.ErrUnknownName) {
+			return nil, 0, 0, refuseQuery(http.StatusNotFound, koios.UnknownArgument, "Could not find a function with these parameters: %v", err)
+		} else if err != nil {
+			return nil, 0, 0, refuseQuery(http.StatusBadRequest, "22023", "%v", err)
+		}
+		d.mu.RLock()
+		rows := rowsOf(d, body)
+		d.mu.RUnlock()
+		for _, term := range slices.Backward(p.order) {
+			name, direction, _ := strings.Cut(term, ".")
+			compare := sortable[name]
+			if compare == nil || !slices.Contains([]string{"", "asc", "desc"}, direction) {
+				return nil, 0, 0, refuseQuery(http.StatusBadRequest, "42703", "the devnet cannot order these rows by %.40q", term)
+			} else if direction == "desc" {
+				compare = func(a, b Row) int { return sortable[name](b, a) }
+			}
+			slices.SortStableFunc(rows, compare)
+		}
+		page := rows[min(p.offset, len(rows)):]
+		page = page[:min(p.limit, len(page))]
+		return page, len(page), len(rows), nil
+	}
+}
+
+type paging struct {
+	order         []string
+	limit, offset int
+}
+
+func pagingOf(query url.Values) (paging, *koiosError) {
+	p := paging{limit: koios.MaxRows}
+	for name := range query {
+		value := query.Get(name)
+		number, err := strconv.Atoi(value)
+		switch isCount := err == nil && number >= 0; {
+		case name == "order":
+			p.order = strings.Split(value, ",")
+		case name == "limit" && isCount:
+			p.limit = min(number, koios.MaxRows)
+		case name == "offset" && isCount:
+			p.offset = number
+		default:
+			return p, refuseQuery(http.StatusBadRequest, "PGRST100", "the devnet reads order, limit and offset, and cannot read %.40q", name+"="+value)
+		}
+	}
+	return p, nil
+}
+
+func (d *Devnet) serveKoios(w http.ResponseWriter, r *http.Request, name string) {
+	query := koiosQueries[name]
+	if query == nil {
+		writeJSON(w, http.StatusNotFound, koios.Error{Code: koios.UnknownArgument, Message: fmt.Sprintf("the devnet does not serve %.40q", name)})
+		return
+	}
+	d.requests.count(name)
+	body := []byte("{}")
+	if r.Method != http.MethodGet || name != "tip" && name != "genesis" {
+		var ok bool
+		if body, ok = readPost(w, r, cmp.Or(d.config.KoiosMaxBody, koios.MaxBody)); !ok {
+			return
+		}
+	}
+	p, refused := pagingOf(r.URL.Query())
+	if refused != nil {
+		writeJSON(w, refused.status, refused.body)
+		return
+	}
+	page, shown, total, refused := query(d, body, p)
+	if refused != nil {
+		writeJSON(w, refused.status, refused.body)
+		return
+	}
+	span, count, counted := "*", "*", strings.Contains(r.Header.Get("Prefer"), "count=")
+	if shown > 0 {
+		span = fmt.Sprintf("%d-%d", p.offset, p.offset+shown-1)
+	}
+	if counted {
+		count = strconv.Itoa(total)
+	}
+	w.Header().Set("Content-Range", span+"/"+count)
+	switch {
+	case counted && p.offset > total:
+		writeJSON(w, http.StatusRequestedRangeNotSatisfiable, koios.Error{Code: "PGRST103", Message: "Requested range not satisfiable"})
+	case counted && shown < total:
+		writeJSON(w, http.StatusPartialContent, page)
+	default:
+		writeJSON(w, http.StatusOK, page)
+	}
+}

@@ -1,0 +1,142 @@
+package devnet
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"maps"
+	"slices"
+
+	"github.com/blinklabs-io/gouroboros/ledger/common"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+func (d *Devnet) tipRows(struct{}) []koios.Tip {
+	return []koios.Tip{{Hash: d.tip.hash, Epoch: d.timeline.Epoch(d.tip.slot), Slot: d.tip.slot, Height: d.tip.height, Time: d.unixTime(d.tip)}}
+}
+
+func (d *Devnet) genesisRows(struct{}) []koios.Genesis {
+	return []koios.Genesis{{SystemStart: d.timeline.Start().Unix()}}
+}
+
+func (d *Devnet) unixTime(b block) int64 { return d.timeline.Time(b.slot).Unix() }
+
+var addressTxColumns = columns[koios.AddressTx]{
+	"tx_hash":      func(a, b koios.AddressTx) int { return bytes.Compare(a.Hash[:], b.Hash[:]) },
+	"epoch_no":     func(a, b koios.AddressTx) int { return cmp.Compare(a.Epoch, b.Epoch) },
+	"block_height": func(a, b koios.AddressTx) int { return cmp.Compare(a.Height, b.Height) },
+	"block_time":   func(a, b koios.AddressTx) int { return cmp.Compare(a.Time, b.Time) },
+}
+
+func (d *Devnet) addressTxs(query koios.AddressTxsQuery) (rows []koios.AddressTx) {
+	addresses, _ := parseAddresses(query.Addresses) // Koios has no rows for a bad one
+	var txs []*transaction
+	for _, address := range addresses {
+		txs = append(txs, d.index.byAddress[address]...)
+	}
+	for _, t := range distinct(txs) {
+		if t.block.height >= query.FromHeight {
+			rows = append(rows, koios.AddressTx{Hash: t.hash, Epoch: d.timeline.Epoch(t.block.slot), Height: t.block.height, Time: d.unixTime(t.block)})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b koios.AddressTx) int { return cmp.Compare(b.Height, a.Height) })
+	return rows
+}
+
+type addressQuery struct {
+	Addresses []string `json:"_addresses"`
+}
+
+type addressInfo struct {
+	Address  string         `json:"address"`
+	Balance  string         `json:"balance"`
+	Stake    *string        `json:"stake_address"`
+	IsScript bool           `json:"script_address"`
+	UTxOs    []koios.Output `json:"utxo_set"`
+}
+
+func (d *Devnet) addressInfo(query addressQuery) (rows []addressInfo) {
+	addresses, _ := parseAddresses(query.Addresses)
+	for _, address := range addresses {
+		if d.index.byAddress[address] == nil {
+			continue
+		}
+		row := addressInfo{Address: address.String()}
+		_, row.IsScript = address.PaymentScript()
+		if parsed, err := common.NewAddressFromBytes(address.Bytes()); err == nil && address.Kind() == cardano.Base {
+			row.Stake = new(parsed.StakeAddress().String())
+		}
+		var balance cardano.Tally
+		for _, utxo := range d.utxos.at(address) {
+			balance.Add(cardano.Value{Coin: utxo.Value.Coin})
+			row.UTxOs = append(row.UTxOs, koios.OutputOf(utxo))
+		}
+		row.Balance = balance.Coin.String()
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// assetUTxO is converted only if it is on the page.
+type assetUTxO struct {
+	*cardano.UTxO
+	extended bool
+}
+
+func (u assetUTxO) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	row := koios.AssetUTxO{Address: u.Address.String(), Output: koios.OutputOf(*u.UTxO)}
+	if !u.extended {
+		row.Datum, row.Script, row.Assets = nil, nil, nil
+	}
+	return json.MarshalEncode(encoder, row)
+}
+
+var assetUTxOColumns = columns[assetUTxO]{
+	"tx_hash":  func(a, b assetUTxO) int { return bytes.Compare(a.Ref.TxHash[:], b.Ref.TxHash[:]) },
+	"tx_index": func(a, b assetUTxO) int { return cmp.Compare(a.Ref.Index, b.Ref.Index) },
+}
+
+func (d *Devnet) assetUTxOs(query koios.AssetUTxOsQuery) (rows []assetUTxO) {
+	found := utxoMap{}
+	for _, unit := range query.Assets {
+		if len(unit[0]) == len(cardano.Hash28{}) {
+			maps.Copy(found, d.utxos.byAsset[cardano.Asset{Policy: cardano.Hash28(unit[0]), Name: string(unit[1])}])
+		}
+	}
+	for _, utxo := range found {
+		rows = append(rows, assetUTxO{utxo, query.Extended})
+	}
+	return rows
+}
+
+func (d *Devnet) txStatus(query koios.TxQuery) (rows []koios.TxStatus) {
+	for _, hash := range query.Hashes {
+		row := koios.TxStatus{Hash: hash}
+		if t := d.index.txs[hash]; t != nil {
+			row.Confirmations = new(d.tip.height - t.block.height)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (d *Devnet) scriptInfo(query koios.ScriptQuery) (rows []koios.ScriptInfo) {
+	for _, hash := range distinct(query.Hashes) {
+		if script, known := d.index.scripts[hash]; known {
+			rows = append(rows, koios.ScriptInfo{Hash: hash, CreatedBy: script.by, Script: koios.ScriptOf(script.content)})
+		}
+	}
+	return rows
+}
+
+func (d *Devnet) datumInfo(query koios.DatumQuery) (rows []koios.DatumInfo) {
+	for _, hash := range distinct(query.Hashes) {
+		if datum, known := d.index.datums[hash]; known {
+			rows = append(rows, koios.DatumInfo{Hash: hash, CreatedBy: datum.by, Datum: koios.DatumOf(datum.content)})
+		}
+	}
+	return rows
+}
