@@ -21,3 +21,11 @@ func TestRead(t *testing.T) {
 		require.ErrorContains(t, err, "the most is 3 bytes")
 	}
 }
+
+func TestABareCarriageReturnEndsALine(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, os.WriteFile(path, []byte("# note\rA=1\r\nB=2\r"), 0o600))
+	text, err := textfile.Read(path, 100)
+	require.NoError(t, err)
+	require.Equal(t, "# note\nA=1\r\nB=2\n", text)
+}
