@@ -1,6 +1,8 @@
 package devnet
 
 import (
+	"github.com/blinklabs-io/gouroboros/cbor"
+	"github.com/blinklabs-io/gouroboros/ledger/common"
 	"github.com/blinklabs-io/plutigo/data"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -53,10 +55,18 @@ func (d *Devnet) checkOutput(output cardano.Output) error {
 			return refuse("the datum is not Plutus data.")
 		}
 	}
-	if output.Script != nil && output.Script.Language != cardano.Native {
-		if err := d.params.CheckScript(*output.Script); err != nil {
+	if output.Script != nil {
+		if err := d.checkScript(*output.Script); err != nil {
 			return refuse("the script cannot run: %v.", err)
 		}
 	}
 	return nil
+}
+
+func (d *Devnet) checkScript(script cardano.Script) error {
+	if script.Language != cardano.Native {
+		return d.params.CheckScript(script)
+	}
+	_, err := cbor.DecodeExact(script.Bytes, new(common.NativeScript))
+	return err
 }

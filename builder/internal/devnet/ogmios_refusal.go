@@ -18,7 +18,7 @@ import (
 // mempoolRefusal is the code for a rule that has none of its own here.
 const mempoolRefusal = 3997
 
-// rpcError gives one broken rule, as Ogmios does: the first that has a code. The
+// rpcError gives one broken rule, as Ogmios does: that with the lowest code. The
 // message names them all.
 func (r *Rejection) rpcError() *ogmios.Error {
 	if r.malformed() {
@@ -26,18 +26,19 @@ func (r *Rejection) rpcError() *ogmios.Error {
 	} else if r.inputsAllSpent() {
 		return refusal(mempoolRefusal, r.Error(), fields{"error": allInputsSpent})
 	}
+	lowest := refusal(mempoolRefusal, r.Error(), fields{"error": r.Error()})
 	for _, violation := range r.Violations {
 		code, data := codeOfError(violation.Err)
 		if code == 0 {
 			code, data = r.codeOfRule(violation.Rule)
 		}
-		if code != 0 && data == nil {
-			return &ogmios.Error{Code: code, Message: r.Error()}
-		} else if code != 0 {
-			return refusal(code, r.Error(), data)
+		if code != 0 && code < lowest.Code {
+			if lowest.Code, lowest.Data = code, nil; data != nil {
+				lowest.Data = encode(data)
+			}
 		}
 	}
-	return refusal(mempoolRefusal, r.Error(), fields{"error": r.Error()})
+	return lowest
 }
 
 // codeOfError knows the errors that carry their own figures.
@@ -59,7 +60,7 @@ func codeOfError(err error) (int, fields) {
 		return 3122, fields{"minimumRequiredFee": coin(e.Min.Uint64()), "providedFee": coin(e.Provided.Uint64())}
 	} else if e, ok := errors.AsType[shelley.ValueNotConservedUtxoError](err); ok {
 		return 3123, fields{"valueConsumed": coin(e.Consumed.Uint64()), "valueProduced": coin(e.Produced.Uint64())}
-	} else if e, ok := errors.AsType[alonzo.InsufficientCollateralError](err); ok {
+	} else if e, ok := errors.AsType[alonzo.InsufficientCollateralError](err); ok && e.Provided > 0 {
 		return 3128, fields{"providedCollateral": coin(e.Provided), "minimumRequiredCollateral": coin(e.Required)}
 	} else if e, ok := errors.AsType[*common.OutsideForecastError](err); ok {
 		return 3130, fields{"unforeseeableSlot": e.Slot}
@@ -76,8 +77,9 @@ func (r *Rejection) codeOfRule(rule ledger.Rule) (int, fields) {
 	case common.UtxoValidationRuleSignatures, common.UtxoValidationRuleRequiredVKeyWitnesses, common.UtxoValidationRuleCollateralVKeyWitnesses:
 		if wrong := r.wrongSignatories(); wrong != nil {
 			return 3100, fields{"invalidSignatories": wrong}
+		} else if missing := r.env.CheckUnsigned(r.tx.Raw, r.named).MissingKeys; len(missing) > 0 {
+			return 3101, fields{"missingSignatories": missing}
 		}
-		return 3101, fields{"missingSignatories": r.env.CheckUnsigned(r.tx.Raw, r.named).MissingKeys}
 	case common.UtxoValidationRuleOutsideValidityInterval:
 		return 3118, fields{"currentSlot": r.env.Slot, "validityInterval": interval{body.ValidFrom, body.TTL}}
 	case common.UtxoValidationRuleOutputTooBig:

@@ -141,7 +141,14 @@ func (d *Devnet) resolve(body *tx.Body, additional []cardano.UTxO) (utxos []card
 			utxos = append(utxos, *known)
 		}
 	}
-	return append(utxos, additional...), nil
+	utxos = append(utxos, additional...)
+	// Scripts do not see collateral, so any output stands in for one that is unknown.
+	for _, ref := range body.Collateral {
+		if pick(utxos, []cardano.OutRef{ref}) == nil && !slices.Contains(slices.Concat(body.Inputs, body.ReferenceInputs), ref) {
+			utxos = append(utxos, cardano.UTxO{Ref: ref, Output: cardano.Output{Address: cardano.EnterpriseAddress(cardano.Hash28{})}})
+		}
+	}
+	return utxos, nil
 }
 
 // scriptRefusal describes a failure, given the output that the script guards, if any.

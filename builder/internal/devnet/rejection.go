@@ -37,6 +37,8 @@ var nodeNames = map[ledger.Rule]string{
 	common.UtxoValidationRuleRequiredRedeemers:        "MissingRedeemers",
 	common.UtxoValidationRuleRequiredVKeyWitnesses:    "MissingVKeyWitnessesUTXOW",
 	common.UtxoValidationRuleScriptDataHash:           "PPViewHashesDontMatch",
+	common.UtxoValidationRuleScriptWitnesses:          "MissingScriptWitnessesUTXOW",
+	common.UtxoValidationRuleSignatures:               "MissingVKeyWitnessesUTXOW",
 	common.UtxoValidationRuleSupplementalDatums:       "NotAllowedSupplementalDatums",
 	common.UtxoValidationRuleTooManyCollateralInputs:  "TooManyCollateralInputs",
 	common.UtxoValidationRuleTransactionNetworkId:     "WrongNetworkInTxBody",
@@ -58,10 +60,8 @@ func (r *Rejection) nodeErrors() []string {
 	reasons := make([]string, len(r.Violations))
 	for i, violation := range r.Violations {
 		name := nodeNames[violation.Rule]
-		if violation.Rule == common.UtxoValidationRuleSignatures {
-			if name = "MissingVKeyWitnessesUTXOW"; len(r.wrongSignatories()) > 0 {
-				name = "InvalidWitnessesUTXOW"
-			}
+		if violation.Rule == common.UtxoValidationRuleSignatures && r.wrongSignatories() != nil {
+			name = "InvalidWitnessesUTXOW"
 		}
 		reasons[i] = fmt.Sprintf("ConwayUtxowFailure (%s %q)", cmp.Or(name, "UtxoFailure"), violation.Error())
 	}

@@ -55,6 +55,8 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+const origin = `"origin"`
+
 // Point is a block. The zero Point is the origin, before any block.
 type Point struct {
 	Slot uint64         `json:"slot"`
@@ -63,7 +65,7 @@ type Point struct {
 
 // UnmarshalJSON also reads "origin".
 func (p *Point) UnmarshalJSON(text []byte) error {
-	if string(text) == `"origin"` {
+	if string(text) == origin {
 		return nil
 	}
 	type plain Point
@@ -87,6 +89,15 @@ type Tip struct {
 	Slot   uint64         `json:"slot"`
 	ID     cardano.Hash32 `json:"id"`
 	Height uint64         `json:"height"`
+}
+
+// UnmarshalJSON also reads "origin".
+func (t *Tip) UnmarshalJSON(text []byte) error {
+	if string(text) == origin {
+		return nil
+	}
+	type plain Tip
+	return json.Unmarshal(text, (*plain)(t))
 }
 
 // EraSummary gives an era's bounds and the length of its slots and epochs.

@@ -114,37 +114,6 @@ func (p Parameters) Settings() (ledger.Settings, error) {
 	return settings, nil
 }
 
-// ParametersOf is the reverse of Settings.
-func ParametersOf(s ledger.Settings) Parameters {
-	models := make(map[Language][]int64, len(s.CostModels))
-	for language, model := range s.CostModels {
-		models[LanguageOf(language)] = model
-	}
-	return Parameters{
-		Version:             &Version{s.ProtocolMajor, s.ProtocolMinor},
-		FeePerByte:          &s.FeePerByte,
-		FeeConstant:         new(CoinOf(s.FeeConstant)),
-		RefScriptFee:        &RefScriptFee{decimalOf(s.RefScriptBase), &s.RefScriptRange, decimalOf(s.RefScriptMultiplier)},
-		CoinsPerUTxOByte:    &s.CoinsPerUTxOByte,
-		MaxTxSize:           &Size{&s.MaxTxSize},
-		MaxValueSize:        &Size{&s.MaxValueSize},
-		Prices:              &Prices{s.MemoryPrice, s.CPUPrice},
-		MaxUnits:            new(Units(s.MaxUnits)),
-		CostModels:          models,
-		CollateralPercent:   &s.CollateralPercent,
-		MaxCollateralInputs: &s.MaxCollateralInputs,
-		StakeDeposit:        new(CoinOf(s.StakeDeposit)),
-		PoolDeposit:         new(CoinOf(s.PoolDeposit)),
-		DRepDeposit:         new(CoinOf(s.DRepDeposit)),
-		GovActionDeposit:    new(CoinOf(s.GovActionDeposit)),
-	}
-}
-
-func decimalOf(r *big.Rat) jsontext.Value {
-	digits, _ := r.FloatPrec()
-	return jsontext.Value(r.FloatString(digits))
-}
-
 // missing collects the names of absent parameters.
 type missing []string
 

@@ -18,7 +18,10 @@ import (
 // UnmarshalJSONFrom reads the list in one pass.
 func (u *UTxOs) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	r := utxoReader{decoder: decoder, addresses: map[string]cardano.Address{}}
-	*u = slices.Grow((*u)[:0], bytes.Count(decoder.UnreadBuffer(), []byte(`"transaction"`)))
+	// Counting one byte is far quicker than growing the list.
+	const leastBraces, leastBytes = 4, 150 // of one UTxO
+	text := decoder.UnreadBuffer()
+	*u = slices.Grow((*u)[:0], min(bytes.Count(text, []byte("{"))/leastBraces, len(text)/leastBytes))
 	for r.open('['); r.more(']'); {
 		*u = append(*u, r.utxo())
 	}
