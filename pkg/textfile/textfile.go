@@ -22,9 +22,19 @@ func Read(path string, maxBytes int64) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	return ReadFrom(file, path, maxBytes)
+}
+
+// ReadFrom is Read for a file that is already open, and is called name in errors.
+func ReadFrom(file io.Reader, name string, maxBytes int64) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(Decode(file), maxBytes+1))
 	if int64(len(text)) > maxBytes {
-		return "", fmt.Errorf("%s is too large: the most is %d bytes", path, maxBytes)
+		return "", fmt.Errorf("%s is too large: the most is %d bytes", name, maxBytes)
 	}
 	return lineEnds.Replace(string(text)), err
+}
+
+// Decode gives a stream's text as UTF-8, following any byte order mark.
+func Decode(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

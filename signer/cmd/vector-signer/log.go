@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+)
+
+func logCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "log", Short: "Export the audit log as JSON lines, oldest first", Args: cobra.NoArgs,
+		Example: `  vector-signer log --last 20
+  vector-signer log | jq 'select(.event == "signed")'`,
+	}
+	cmd.Flags().Bool("json", true, "write JSON lines, as it always does")
+	last := cmd.Flags().Uint64P("last", "n", 0, "export only this many of the newest records")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		log, err := openLog()
+		if err != nil {
+			return err
+		}
+		return log.Export(os.Stdout, *last)
+	}
+	cmd.AddCommand(verifyCommand(), resetCommand())
+	return cmd
+}
+
+func verifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "verify", Short: "Check the log's hash chain", Args: cobra.NoArgs,
+		Long: `Verify checks that each record follows from the one before, which shows up damage.
+
+Whoever can write the file can also rewrite the whole chain. To rule that out, pass a head
+that you kept elsewhere (one is printed with each signature): the log is then unchanged up to it.`,
+	}
+	asJSON, headText := jsonFlag(cmd), cmd.Flags().String("head", "", "an earlier head, which must be in the chain")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		var earlier audit.Head
+		if *headText != "" {
+			if err := earlier.Hash.UnmarshalText([]byte(*headText)); err != nil {
+				return fault.Invalid("--head", "%v.", err)
+			}
+		}
+		log, err := openLog()
+		if err != nil {
+			return err
+		}
+		head, err := log.Verify(func(at audit.Head) {
+			if at.Hash == earlier.Hash {
+				earlier = at
+			}
+		})
+		switch {
+		case err != nil:
+			return err
+		case earlier.Seq > 0:
+			tell("The log is unchanged up to record %d.", earlier.Seq)
+		case *headText != "":
+			return notInChain(earlier.Hash, log)
+		}
+		if *asJSON {
+			return printJSON(head)
+		}
+		return printLine(fmt.Sprintf("The chain of %d records is intact. Its head is %s.", head.Seq, head.Hash))
+	}
+	return cmd
+}
+
+func notInChain(head cardano.Hash32, log *audit.Log) error {
+	return fault.New(audit.Unavailable, "%s is not in the chain of %s: that log was rewritten or cut, or the head is another log's.", head, log.Path())
+}
+
+func resetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "reset", Short: "Start a new log in place of a damaged or missing one", Args: cobra.NoArgs,
+		Long: `Reset keeps a damaged log beside a new one. The new log knows nothing of past spending,
+so it starts paused. A sound log is never reset.`,
+		RunE: func(*cobra.Command, []string) error {
+			c, err := config.Load()
+			if err != nil {
+				return err
+			}
+			kept, err := audit.New(c).Reset()
+			if err != nil {
+				return err
+			}
+			if kept != "" {
+				tell("The old log is kept as %s.", kept)
+			}
+			tell("The new log knows nothing of past spending, so the whole daily budget is free again.\nSigning is paused until you run `%s`.", c.Command("resume"))
+			return nil
+		},
+	}
+}

@@ -1,0 +1,139 @@
+// Command vector-signer holds a Vector wallet's key, offline, and signs what its
+// owner's policy allows. With no arguments it serves MCP on standard input and
+// output; its commands are the owner's.
+package main
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/version"
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+	"github.com/vectormcp/vector-mcp/signer/internal/tools"
+)
+
+const about = `vector-signer holds a Vector wallet's key, offline, and signs what your policy allows.
+
+With no arguments it serves MCP on standard input and output, for an agent.
+The commands are for you, the owner.
+
+Environment:
+  VECTOR_SIGNER_MNEMONIC_FILE       a private file with the wallet's words
+  VECTOR_SIGNER_MNEMONIC            the words themselves
+  VECTOR_SIGNER_ACCOUNT_INDEX       the mnemonic's account (0)
+  VECTOR_SIGNER_PRIVATE_KEY         a payment key, with VECTOR_SIGNER_ADDRESS
+  VECTOR_SIGNER_POLICY_FILE         the policy (policy.toml in the configuration directory)
+  VECTOR_SIGNER_SPEND_LIMIT_PER_TX  lovelace (100000000); can only tighten a policy file
+  VECTOR_SIGNER_SPEND_LIMIT_DAILY   lovelace in any 24 hours (500000000); likewise
+  VECTOR_SIGNER_AUDIT_LOG_PATH      the log and budget (audit.db in the state directory)
+  VECTOR_NETWORK                    devnet adds the devnet's contracts to those known
+
+Exit codes:
+  0 done or signed   1 other failure   2 bad input
+  3 held             4 refused         5 bad configuration or audit log`
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		addressCommand(), statusCommand(), decodeCommand(), signCommand(),
+		approveCommand(), denyCommand(), pauseCommand(), resumeCommand(), logCommand(),
+	}
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	understood := false
+	root := &cobra.Command{
+		Use: "vector-signer", Long: about, Version: version.Number,
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
+		RunE:             serveStdio,
+	}
+	root.AddCommand(commands()...)
+	command, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Standalone {
+		fmt.Fprintln(os.Stderr, err)
+	} else {
+		fmt.Fprintln(os.Stderr, "vector-signer:", err)
+	}
+	if !understood {
+		fmt.Fprintf(os.Stderr, "Run `%s --help` for usage.\n", command.CommandPath())
+		return exitBadInput
+	}
+	return exitCode(err)
+}
+
+const (
+	exitFailure = 1 + iota
+	exitBadInput
+	exitHeld
+	exitRefused
+	exitBadConfiguration
+)
+
+// exitCoder is an error with an exit code of its own.
+type exitCoder interface {
+	error
+	ExitCode() int
+}
+
+func exitCode(err error) int {
+	if coder, ok := errors.AsType[exitCoder](err); ok {
+		return coder.ExitCode()
+	}
+	switch fault.CodeOf(err) {
+	case fault.InvalidArgument, fault.NotFound, fault.Code(policy.Malformed), fault.Code(policy.HashMismatch):
+		return exitBadInput
+	case signing.Held:
+		return exitHeld
+	case signing.Refused:
+		return exitRefused
+	case config.Bad, audit.Unavailable:
+		return exitBadConfiguration
+	default:
+		return exitFailure
+	}
+}
+
+func serveStdio(cmd *cobra.Command, _ []string) error {
+	signer, err := openSigner()
+	if err != nil {
+		return err
+	}
+	if err := readyToServe(signer); err != nil {
+		return err
+	}
+	return tool.ServeStdio(cmd.Context(), tools.NewServer(signer), os.Stdin, os.Stdout)
+}
+
+func jsonFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("json", false, "write JSON, for scripts")
+}
+
+func printJSON[T any](value T) error {
+	encoded, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	return printLine(string(encoded))
+}
+
+func printLine(text string) error {
+	_, err := fmt.Println(text)
+	return err
+}
+
+func tell(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/confine"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+)
+
+// openSigner loads the settings and the key, and checks the policy. It does not
+// touch the log.
+func openSigner() (*signing.Signer, error) {
+	c, err := config.Load()
+	if err != nil {
+		return nil, err
+	}
+	key, err := loadKey(c)
+	if err != nil {
+		return nil, err
+	}
+	signer := signing.NewSigner(signing.Desk{Config: c, Policy: policy.NewSource(c), Log: audit.New(c)}, key)
+	_, err = signer.Policy.Current()
+	return signer, err
+}
+
+// openConfined is openSigner for a command that goes on to use the log. Nothing
+// else can be opened afterwards.
+func openConfined() (*signing.Signer, confine.Report, error) {
+	signer, err := openSigner()
+	if err != nil {
+		return nil, confine.Report{}, err
+	}
+	if err := signer.Log.Prepare(); err != nil {
+		return nil, confine.Report{}, err
+	}
+	report, err := confineTo(signer.Desk)
+	return signer, report, err
+}
+
+// readyToServe prepares the log and confines the process. A bad log stops signing
+// but not the server: clients hide the last words of a server that exits, whereas
+// a tool's answer reaches the owner.
+func readyToServe(signer *signing.Signer) error {
+	if err := signer.Log.Prepare(); err != nil {
+		slog.Error("signing is stopped", "error", err)
+	}
+	report, err := confineTo(signer.Desk)
+	if err == nil {
+		slog.Info("ready", "address", signer.Address, "log", signer.Log.Path(), "confinement", report)
+	}
+	return err
+}
+
+// confineTo leaves open only the directories of the desk's policy and log.
+func confineTo(desk *signing.Desk) (confine.Report, error) {
+	policyFile, logDir := desk.Config.PolicyFile, filepath.Dir(desk.Log.Path())
+	// A directory made later could not be read, nor a policy written in it.
+	_ = os.MkdirAll(filepath.Dir(policyFile), 0o700)
+	access := confine.Access{Read: []string{filepath.Dir(policyFile)}}
+	if target, err := filepath.EvalSymlinks(policyFile); err == nil {
+		access.Read = append(access.Read, filepath.Dir(target))
+	}
+	if info, err := os.Stat(logDir); err == nil && info.IsDir() {
+		access.Write = []string{logDir}
+	}
+	return confine.Apply(access)
+}
+
+// openLog is for the commands that need neither the key nor the policy, and so
+// work when either is broken.
+func openLog() (*audit.Log, error) {
+	c, err := config.Load()
+	if err != nil {
+		return nil, err
+	}
+	log := audit.New(c)
+	return log, log.Prepare()
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+)
+
+type modeChange struct {
+	Mode     signing.Mode `json:"mode"`
+	AuditLog string       `json:"auditLog"`
+}
+
+func pauseCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "pause", Short: "Stop all signing", Args: cobra.NoArgs}
+	asJSON, reason := jsonFlag(cmd), cmd.Flags().String("reason", "", "a note for the log")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		log, err := openLog()
+		if err != nil {
+			return err
+		}
+		if err := signing.Pause(log, audit.ByOwner, *reason); err != nil {
+			return err
+		}
+		if tell("Paused every signer that uses %s.", log.Path()); *asJSON {
+			return printJSON(modeChange{signing.Paused, log.Path()})
+		}
+		return nil
+	}
+	return cmd
+}
+
+func resumeCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "resume", Short: "Sign again after a pause or a demotion", Args: cobra.NoArgs}
+	asJSON := jsonFlag(cmd)
+	trustClock := cmd.Flags().Bool("trust-clock", false, "the clock is right and was once ahead: date later spending now")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		log, err := openLog()
+		if err != nil {
+			return err
+		}
+		owner := signing.Owner{Log: log}
+		if *trustClock {
+			if err := owner.TrustClock(); err != nil {
+				return err
+			}
+		}
+		wasStopped, err := owner.Resume()
+		if err != nil {
+			return err
+		}
+		if wasStopped {
+			tell("Resumed every signer that uses %s.", log.Path())
+		} else {
+			tell("Signing was neither paused nor demoted in %s.", log.Path())
+		}
+		if *asJSON {
+			return printJSON(modeChange{signing.Active, log.Path()})
+		}
+		return nil
+	}
+	return cmd
+}

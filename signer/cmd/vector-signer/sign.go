@@ -1,0 +1,177 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json/v2"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/textfile"
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+)
+
+const (
+	inputHelp = `It reads a transaction, or a body alone, from FILE or standard input: as hex, raw CBOR
+or a cardano-cli envelope.`
+	maxInput = 1 << 20
+)
+
+// envelope is cardano-cli's file format.
+type envelope struct {
+	Type        string      `json:"type"`
+	Description string      `json:"description"`
+	CBOR        cardano.Hex `json:"cborHex"`
+}
+
+func decodeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "decode [FILE]", Short: "Show what a transaction would do, and the verdict it would get",
+		Long: "Decode shows what a transaction would do, and the verdict it would get. Nothing is logged.\n\n" + inputHelp,
+		Args: cobra.MaximumNArgs(1),
+	}
+	asJSON, hash := jsonFlag(cmd), hashFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		signer, request, err := openWithRequest(args, *hash)
+		if err != nil {
+			return err
+		}
+		review, err := signer.Review(request)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(review)
+		}
+		return printLine(strings.TrimSpace(review.Text()))
+	}
+	return cmd
+}
+
+func signCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "sign [FILE]", Short: "Sign a transaction, under the same policy and budget as the agent",
+		Long: "Sign prints the signed transaction in hex or, for a body, the witness.\n\n" + inputHelp +
+			"\n\nExit codes: 0 signed, 2 bad input, 3 held, 4 refused, 5 bad configuration or audit log.",
+		Example: "  vector-signer sign tx.raw --envelope > tx.signed",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	asJSON, hash := jsonFlag(cmd), hashFlag(cmd)
+	reason := cmd.Flags().String("reason", "", "a note for the log")
+	asEnvelope := cmd.Flags().Bool("envelope", false, "write a cardano-cli envelope")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		signer, request, err := openWithRequest(args, *hash)
+		if err != nil {
+			return err
+		}
+		if *asEnvelope && (request.BodyOnly || *asJSON) {
+			return fault.Invalid("--envelope", "needs a whole transaction, and cannot go with --json.")
+		}
+		request.Reason = *reason
+		decision, err := signer.Sign(request)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			if err := printJSON(decision); err != nil {
+				return err
+			}
+		}
+		if decision.Verdict != policy.Sign {
+			return notSigned(decision)
+		}
+		tell("Signed.\n%s", strings.TrimSpace(decision.Summary()))
+		switch {
+		case *asJSON:
+			return nil
+		case *asEnvelope:
+			return printJSON(envelope{"Witnessed Tx ConwayEra", "Ledger Cddl Format", decision.SignedTx})
+		case request.BodyOnly:
+			return printLine(decision.Witness.String())
+		default:
+			return printLine(decision.SignedTx.String())
+		}
+	}
+	return cmd
+}
+
+// notSigned tells input that is no transaction from a transaction that is refused.
+func notSigned(decision signing.Decision) error {
+	if decision.TxHash.IsZero() {
+		return &fault.Error{Code: fault.InvalidArgument, Message: decision.Err().Error(), Standalone: true}
+	}
+	return decision.Err()
+}
+
+func hashFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("hash", "", "the hash that the transaction must have")
+}
+
+// openWithRequest reads the input's bytes first, since confinement closes its file.
+func openWithRequest(args []string, hash string) (*signing.Signer, signing.Request, error) {
+	request := signing.Request{By: audit.ByOwner}
+	if hash != "" {
+		request.TxHash = new(cardano.Hash32)
+		if err := request.TxHash.UnmarshalText([]byte(hash)); err != nil {
+			return nil, request, fault.Invalid("--hash", "%v.", err)
+		}
+	}
+	content, err := readInput(args)
+	if err != nil {
+		return nil, request, fault.Invalid("the input", "%v.", err)
+	}
+	if request.Data, err = transactionIn(content); err != nil {
+		return nil, request, err
+	}
+	request.BodyOnly = request.Data[0]>>5 == cborMap
+	signer, _, err := openConfined()
+	return signer, request, err
+}
+
+func readInput(args []string) ([]byte, error) {
+	in := os.Stdin
+	if len(args) > 0 && args[0] != "-" {
+		file, err := os.Open(args[0])
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		in = file
+	}
+	return io.ReadAll(io.LimitReader(in, maxInput+1))
+}
+
+// The major types that a transaction and a body start with. No text does.
+const cborList, cborMap = 4, 5
+
+func transactionIn(content []byte) (cardano.Hex, error) {
+	if len(content) > maxInput {
+		return nil, fault.Invalid("the input", "is over %d bytes, far more than a transaction.", maxInput)
+	}
+	if len(content) > 0 && (content[0]>>5 == cborList || content[0]>>5 == cborMap) {
+		return content, nil
+	}
+	text, err := io.ReadAll(textfile.Decode(bytes.NewReader(content)))
+	var file envelope
+	if text = bytes.TrimSpace(text); bytes.HasPrefix(text, []byte("{")) {
+		// The decoder's error is dropped: it quotes the file, which might be a key's.
+		if json.Unmarshal(text, &file) != nil || len(file.CBOR) == 0 {
+			return nil, fault.Invalid("the input", "is not a cardano-cli envelope with hex in cborHex.")
+		}
+	} else if err == nil {
+		err = file.CBOR.UnmarshalText(bytes.Trim(text, `"`))
+	}
+	if err != nil {
+		return nil, fault.Invalid("the input", "%v. Give hex, raw CBOR or a cardano-cli envelope.", err)
+	}
+	if len(file.CBOR) == 0 {
+		return nil, fault.Invalid("the input", "is empty.")
+	}
+	return file.CBOR, nil
+}

@@ -1,0 +1,94 @@
+package audit
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"io"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// batchBytes is how much is read under the lock at a time. Signing goes on between
+// batches, however slow the reader.
+const batchBytes = 2 << 20
+
+// Export writes the last records, or all of them if last is zero, as JSON lines.
+func (l *Log) Export(out io.Writer, last uint64) error {
+	_, err := l.scan(last, func(lines []byte) error {
+		_, err := out.Write(lines)
+		return err
+	})
+	return err
+}
+
+// scan gives take the lines up to the present head, which it returns, in batches.
+func (l *Log) scan(last uint64, take func(lines []byte) error) (head Head, err error) {
+	if err := l.View(func(t *Tx) error { head = t.Head; return nil }); err != nil {
+		return head, err
+	}
+	next := uint64(1)
+	if last > 0 && last < head.Seq {
+		next = head.Seq - last + 1
+	}
+	var lines []byte
+	for next <= head.Seq {
+		lines = lines[:0]
+		err := l.View(func(t *Tx) error {
+			cursor := t.records.Cursor()
+			for key, line := cursor.Seek(seqKey(next)); next <= head.Seq && len(lines) < batchBytes; key, line = cursor.Next() {
+				if len(key) != 8 || binary.BigEndian.Uint64(key) != next || len(line) > batchBytes {
+					return damage(fmt.Sprintf("record %d is missing", next))
+				}
+				lines = append(append(lines, line...), '\n')
+				next++
+			}
+			return nil
+		})
+		if err != nil {
+			return head, err
+		}
+		if err := take(lines); err != nil {
+			return head, err
+		}
+	}
+	return head, nil
+}
+
+// Verify checks every link of the chain and every other entry's checksum, and
+// returns the head. It shows visit, if there is one, each head that the log has had.
+func (l *Log) Verify(visit func(Head)) (Head, error) {
+	var at Head
+	var link []byte
+	head, err := l.scan(0, func(lines []byte) error {
+		for line := range bytes.Lines(lines) {
+			line = line[:len(line)-1]
+			link = append(hex.AppendEncode(append(link[:0], `"prev":"`...), at.Hash[:]), `"}`...)
+			if !bytes.HasSuffix(line, link) {
+				return l.explain(damage(fmt.Sprintf("record %d does not follow from record %d", at.Seq+1, at.Seq)))
+			}
+			if at = (Head{at.Seq + 1, cardano.Hash32(sha256.Sum256(line))}); visit != nil {
+				visit(at)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return head, err
+	}
+	return head, l.View(func(t *Tx) error {
+		if at != head {
+			return damage("its chain does not end at its head")
+		}
+		for _, bucket := range []*bbolt.Bucket{t.spending, t.outcomes, t.holds} {
+			if err := bucket.ForEach(func(key, sealed []byte) error { _, err := unseal(key, sealed); return err }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

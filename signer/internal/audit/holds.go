@@ -1,0 +1,100 @@
+package audit
+
+import (
+	"slices"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+)
+
+// Subject is a transaction as one wallet sees it. Wallets may share a log, and
+// one's change is another's outflow, so a hash alone would not do.
+type Subject struct {
+	TxHash cardano.Hash32  `json:"txHash"`
+	Wallet cardano.Address `json:"wallet"`
+}
+
+func (s Subject) key() []byte { return append(s.TxHash[:], s.Wallet.Bytes()...) }
+
+// Outcome gives Signed or Denied if the subject has been, and otherwise nothing.
+func (t *Tx) Outcome(s Subject) (Event, error) {
+	sealed := t.outcomes.Get(s.key())
+	if sealed == nil {
+		return "", nil
+	}
+	outcome, err := unseal(s.key(), sealed)
+	return Event(outcome), err
+}
+
+// Settle remembers a subject's outcome for good, and ends its hold.
+func (t *Tx) Settle(s Subject, outcome Event) error {
+	if err := t.holds.Delete(s.key()); err != nil {
+		return err
+	}
+	return t.outcomes.Put(s.key(), seal(s.key(), []byte(outcome)))
+}
+
+// Hold is a transaction that waits for the owner or, once approved, for the agent.
+type Hold struct {
+	Subject
+	// Data is the bytes that were offered: a transaction or, if BodyOnly, its body.
+	Data     []byte `json:"data"`
+	BodyOnly bool   `json:"bodyOnly"`
+	// Network is the signer's setting, on which the reading of Data depends.
+	Network  string          `json:"network"`
+	Outflow  amount.Lovelace `json:"outflow"`
+	Findings policy.Findings `json:"findings"`
+	Reason   string          `json:"reason"`
+	Expires  time.Time       `json:"expires"`
+	Approved bool            `json:"approved"`
+}
+
+func (t *Tx) expired(hold Hold) bool { return !t.Clock.Before(hold.Expires) }
+
+// Hold gives the subject's hold, or nil if it has none that is still running.
+func (t *Tx) Hold(s Subject) (*Hold, error) {
+	sealed := t.holds.Get(s.key())
+	if sealed == nil {
+		return nil, nil
+	}
+	var hold Hold
+	if err := unsealJSON(s.key(), sealed, &hold); err != nil || t.expired(hold) {
+		return nil, err
+	}
+	return &hold, nil
+}
+
+// Holds lists those that are still running, the first to expire first.
+func (t *Tx) Holds() ([]Hold, error) {
+	holds, err := t.allHolds()
+	slices.SortStableFunc(holds, func(a, b Hold) int { return a.Expires.Compare(b.Expires) })
+	return slices.DeleteFunc(holds, t.expired), err
+}
+
+// PutHold adds or replaces a hold, and clears away those that have expired.
+func (t *Tx) PutHold(hold Hold) error {
+	if err := t.dropHolds(t.expired); err != nil {
+		return err
+	}
+	return putJSON(t.holds, hold.key(), hold)
+}
+
+func (t *Tx) allHolds() (holds []Hold, err error) {
+	err = t.holds.ForEach(func(key, sealed []byte) error {
+		holds = append(holds, Hold{})
+		return unsealJSON(key, sealed, &holds[len(holds)-1])
+	})
+	return holds, err
+}
+
+func (t *Tx) dropHolds(drop func(Hold) bool) error {
+	holds, err := t.allHolds()
+	for _, hold := range holds {
+		if err == nil && drop(hold) {
+			err = t.holds.Delete(hold.key())
+		}
+	}
+	return err
+}

@@ -1,0 +1,165 @@
+package audit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+)
+
+// Prepare makes the log if there has never been one, or imports the reference's
+// JSON log if the path holds that. Nothing else but Reset makes a log, so one that
+// vanishes under a running signer stays missing.
+func (l *Log) Prepare() error {
+	l.unprepared = l.inDirectory(func(anchor *anchor) error {
+		reached, err := anchor.read()
+		if err != nil {
+			return err
+		}
+		start, err := firstBytes(l.path)
+		switch {
+		case err != nil:
+			return err
+		case reached > 0 || len(start) > 0 && bytes.Count(start, []byte{0}) == len(start):
+			return nil // a bbolt file starts with page number zero
+		case len(start) > 0:
+			return l.create(anchor, l.importReference)
+		}
+		if earlier, err := os.ReadFile(l.config.AuditMarker); err == nil {
+			if path := strings.TrimSpace(string(earlier)); path != "" && path != l.config.AuditLog {
+				return fault.New(Unavailable, "the audit log was last at %s, and there is none at %s. Move it here, set %s to it, or start a new log with `%s`.",
+					path, l.path, config.EnvAuditLog, l.config.Command("log reset"))
+			}
+			return fs.ErrNotExist
+		}
+		return l.create(anchor, func(db *bbolt.DB) error { return l.write(db, Record{Event: Created, By: BySigner}) })
+	})
+	return l.unprepared
+}
+
+// Reset sets aside a log that cannot be used and starts another, paused, since it
+// knows nothing of past spending. It returns where the old file went, if there was one.
+func (l *Log) Reset() (kept string, err error) {
+	if l.Prepare() == nil {
+		if _, err := l.Verify(nil); err == nil {
+			return "", fault.New(fault.InvalidArgument, "the audit log %s is sound, so it is not reset.", l.path)
+		} else if _, damaged := errors.AsType[damage](err); !damaged && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	err = l.inDirectory(func(anchor *anchor) error {
+		return l.create(anchor, func(db *bbolt.DB) (err error) {
+			if kept, err = l.keep("damaged"); err != nil {
+				return err
+			}
+			return l.write(db, Record{Event: Reset, By: ByOwner, Note: "Earlier records and spending are not known to this log."}, Record{Event: Paused, By: BySigner})
+		})
+	})
+	if err == nil {
+		l.unprepared = nil
+	}
+	return kept, err
+}
+
+func (l *Log) inDirectory(run func(*anchor) error) error {
+	if err := os.MkdirAll(filepath.Dir(l.path), 0o700); err != nil {
+		return l.explain(err)
+	}
+	// Two names for one database must meet at one lock.
+	if resolved, err := filepath.EvalSymlinks(l.path); err == nil {
+		l.path = resolved
+	} else if _, err := os.Readlink(l.path); err == nil {
+		return l.explain(damage("it is a link to a file that does not exist"))
+	}
+	return l.locked(run)
+}
+
+func firstBytes(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, 8))
+}
+
+// create fills a database beside the path and then moves it there, so a crash
+// leaves what was there before.
+func (l *Log) create(anchor *anchor, fill func(*bbolt.DB) error) error {
+	draft := l.path + ".new"
+	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	db, err := bbolt.Open(draft, 0o600, &bbolt.Options{NoSync: true, NoGrowSync: true, NoStatistics: true})
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	defer db.Close()
+	if err := db.Update(initialise); err != nil {
+		return err
+	}
+	if err := fill(db); err != nil {
+		return err
+	}
+	if err := errors.Join(db.Sync(), db.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft, l.path); err != nil {
+		return err
+	}
+	if err := syncDirectory(filepath.Dir(l.path)); err != nil {
+		return err
+	}
+	if err := errors.Join(anchor.write(1), anchor.file.Sync()); err != nil {
+		return err
+	}
+	// The marker is a second witness, away from the log. A read-only configuration
+	// directory goes without it.
+	if marker := l.config.AuditMarker; marker != "" && os.MkdirAll(filepath.Dir(marker), 0o700) == nil {
+		_ = os.WriteFile(marker, []byte(l.config.AuditLog+"\n"), 0o600)
+	}
+	return nil
+}
+
+// draftUpdate is Update on a database that is not yet in its place.
+func (l *Log) draftUpdate(db *bbolt.DB, change func(*Tx) error) error {
+	return db.Update(func(bolt *bbolt.Tx) error {
+		t, err := begin(bolt, l.Now())
+		if err != nil {
+			return err
+		}
+		if err := change(t); err != nil {
+			return err
+		}
+		return t.save()
+	})
+}
+
+func (l *Log) write(db *bbolt.DB, records ...Record) error {
+	return l.draftUpdate(db, func(t *Tx) error { return t.Append(records...) })
+}
+
+// keep gives the file at the log's path a second name, which it returns.
+func (l *Log) keep(label string) (string, error) {
+	for attempt, name := 2, l.path+"."+label; ; attempt++ {
+		switch err := os.Link(l.path, name); {
+		case errors.Is(err, fs.ErrNotExist):
+			return "", nil
+		case !errors.Is(err, fs.ErrExist):
+			return name, err
+		}
+		name = fmt.Sprintf("%s.%s-%d", l.path, label, attempt)
+	}
+}

@@ -1,0 +1,133 @@
+package audit
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// Window is how long a signature counts against the daily limits.
+const Window = 24 * time.Hour
+
+// series is the key prefix of one asset's running totals, which are filed by
+// millisecond. Spending in any window is then the difference of two entries.
+type series []byte
+
+var coinSeries = series{0}
+
+func tokenSeries(asset cardano.Asset) series {
+	return slices.Concat([]byte{1 + byte(len(asset.Name))}, asset.Policy[:], []byte(asset.Name))
+}
+
+const (
+	stampSize = 8
+	endOfTime = math.MaxInt64
+)
+
+func (s series) key(millisecond int64) []byte {
+	return binary.BigEndian.AppendUint64(slices.Clone(s), uint64(max(0, millisecond)))
+}
+
+// totalBefore gives all that was charged before a millisecond.
+func (t *Tx) totalBefore(s series, millisecond int64) (*big.Int, error) {
+	cursor := t.spending.Cursor()
+	key, value := cursor.Seek(s.key(millisecond))
+	if key == nil {
+		key, value = cursor.Last()
+	} else if _, err := unseal(key, value); err != nil {
+		return nil, err
+	} else {
+		key, value = cursor.Prev()
+	}
+	if key == nil {
+		return new(big.Int), nil
+	}
+	total, err := unseal(key, value)
+	if !bytes.HasPrefix(key, s) {
+		total = nil
+	}
+	return new(big.Int).SetBytes(total), err
+}
+
+// spent has no upper end, so what was signed before the clock was set back still counts.
+func (t *Tx) spent(s series) (uint64, error) {
+	total, err := t.totalBefore(s, endOfTime)
+	if err != nil {
+		return 0, err
+	}
+	expired, err := t.totalBefore(s, t.Now.Add(-Window).UnixMilli())
+	if err != nil || !total.Sub(total, expired).IsUint64() {
+		return math.MaxUint64, err
+	}
+	return total.Uint64(), nil
+}
+
+// SpentCoin gives the outflow signed for within the Window.
+func (t *Tx) SpentCoin() (amount.Lovelace, error) {
+	spent, err := t.spent(coinSeries)
+	return amount.Lovelace(spent), err
+}
+
+// SpentToken gives the quantity of a token signed for within the Window.
+func (t *Tx) SpentToken(asset cardano.Asset) (amount.Quantity, error) {
+	spent, err := t.spent(tokenSeries(asset))
+	return amount.Quantity(spent), err
+}
+
+// Charge debits the budget.
+func (t *Tx) Charge(coin amount.Lovelace, tokens []cardano.Token) error {
+	for _, token := range tokens {
+		if err := t.charge(tokenSeries(token.Asset), uint64(token.Quantity)); err != nil {
+			return err
+		}
+	}
+	return t.charge(coinSeries, uint64(coin))
+}
+
+func (t *Tx) charge(s series, quantity uint64) error {
+	total, err := t.totalBefore(s, endOfTime)
+	if err != nil {
+		return err
+	}
+	return t.putTotal(s, t.Clock, total.Add(total, new(big.Int).SetUint64(quantity)))
+}
+
+func (t *Tx) putTotal(s series, at time.Time, total *big.Int) error {
+	key := s.key(at.UnixMilli())
+	return t.spending.Put(key, seal(key, total.Bytes()))
+}
+
+// TrustClock recovers from a clock that once ran ahead: spending dated after now
+// is dated now, and so counts for one more Window. Holds lapse.
+func (t *Tx) TrustClock() error {
+	var ahead [][]byte
+	err := t.spending.ForEach(func(key, value []byte) error {
+		if _, err := unseal(key, value); err != nil {
+			return err
+		}
+		if int64(binary.BigEndian.Uint64(key[len(key)-stampSize:])) > t.Now.UnixMilli() {
+			ahead = append(ahead, slices.Clone(key))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, key := range ahead { // in order, so each series ends on its last total
+		total, _ := unseal(key, t.spending.Get(key))
+		if err := t.putTotal(key[:len(key)-stampSize], t.Now, new(big.Int).SetBytes(total)); err != nil {
+			return err
+		}
+		if err := t.spending.Delete(key); err != nil {
+			return err
+		}
+	}
+	t.Clock, t.Strikes = t.Now, nil
+	return t.dropHolds(func(Hold) bool { return true })
+}

@@ -1,0 +1,70 @@
+// Package keys derives, loads and uses the wallet's payment key. No error from it
+// repeats any part of a secret.
+package keys
+
+import (
+	"crypto/ed25519"
+	"crypto/sha512"
+	"errors"
+	"slices"
+
+	"filippo.io/edwards25519"
+	"github.com/btcsuite/btcd/btcutil/bech32"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
+)
+
+// Key is a payment key with its address.
+type Key struct {
+	address cardano.Address
+	source  string
+	public  [ed25519.PublicKeySize]byte
+	// The secret lives in a closure, where no formatting verb can reach it.
+	sign func(message []byte) []byte
+}
+
+// newKey takes an expanded Ed25519 secret: the scalar, then the nonce key.
+func newKey(secret []byte, source string) *Key {
+	scalar, nonceKey, public := scalarOf(secret[:32]), slices.Clone(secret[32:]), publicOf(secret[:32])
+	sign := func(message []byte) []byte {
+		nonce := sha512.Sum512(slices.Concat(nonceKey, message))
+		commitment := publicOf(nonce[:])
+		challenge := sha512.Sum512(slices.Concat(commitment, public, message))
+		response := edwards25519.NewScalar().MultiplyAdd(scalarOf(challenge[:]), scalar, scalarOf(nonce[:]))
+		return append(commitment, response.Bytes()...)
+	}
+	return &Key{source: source, public: [ed25519.PublicKeySize]byte(public), sign: sign}
+}
+
+// Address gives the wallet's address.
+func (k *Key) Address() cardano.Address { return k.address }
+
+// Source says where the key came from.
+func (k *Key) Source() string { return k.source }
+
+// Sign witnesses a transaction's hash.
+func (k *Key) Sign(hash cardano.Hash32) tx.Witness {
+	return tx.Witness{PublicKey: k.public, Signature: [ed25519.SignatureSize]byte(k.sign(hash[:]))}
+}
+
+func (k *Key) hash() cardano.Hash28 { return cardano.Sum28(k.public[:]) }
+
+// parseSecret reads a plain or an extended key in bech32, and expands it.
+func parseSecret(text string) ([]byte, error) {
+	prefix, groups, err := bech32.DecodeNoLimit(text)
+	if err != nil {
+		return nil, errors.New("is not bech32, or fails its checksum: copy the key again")
+	}
+	secret, err := bech32.ConvertBits(groups, 5, 8, false)
+	switch {
+	case err == nil && prefix == "ed25519e_sk" && len(secret) == 64:
+		return secret, nil
+	case err == nil && prefix == "ed25519_sk" && len(secret) == ed25519.SeedSize:
+		expanded := sha512.Sum512(secret)
+		expanded[0] &= 0b1111_1000
+		expanded[31] = expanded[31]&0b0011_1111 | 0b0100_0000
+		return expanded[:], nil
+	}
+	return nil, errors.New("must be a payment key that starts with ed25519_sk1 or ed25519e_sk1")
+}

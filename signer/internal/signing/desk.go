@@ -1,0 +1,157 @@
+// Package signing is the signer's logic, shared by its tools and its commands.
+// It has three faces. A Desk reads and can pause, and has no key. A Signer adds the
+// key: Sign is the one path from bytes to a signature. An Owner approves, denies and
+// resumes, and is never given to a tool.
+package signing
+
+import (
+	"fmt"
+
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/effects"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/preview"
+)
+
+// Desk is one wallet's policy and log.
+type Desk struct {
+	Config    config.Config
+	Policy    *policy.Source
+	Log       *audit.Log
+	Address   cardano.Address
+	KeySource string
+}
+
+// Request is a transaction that is offered.
+type Request struct {
+	// Data is a whole transaction or, if BodyOnly, its body.
+	Data     []byte
+	BodyOnly bool
+	// TxHash, if given, must be the body's.
+	TxHash *cardano.Hash32
+	Reason string
+	By     audit.Actor
+}
+
+func decode(address cardano.Address, network string, request Request) (*effects.Effects, *policy.Finding) {
+	e, err := effects.Wallet{Address: address, Deployments: config.Deployments(network)}.Decode(request.Data, request.BodyOnly)
+	if err != nil {
+		what := "txCbor"
+		if request.BodyOnly {
+			what = "txBody"
+		}
+		return nil, &policy.Finding{Rule: policy.Malformed, Message: fmt.Sprintf("%s: %v. Copy it again, whole, from the build.", what, err)}
+	}
+	if request.TxHash != nil && *request.TxHash != e.Body.Hash {
+		// The true hash is withheld, or a model would retry with it and sign the mistake.
+		return nil, &policy.Finding{Rule: policy.HashMismatch, Message: "txHash is not the hash of these bytes, so one of the two was copied wrongly. Copy both again from the build."}
+	}
+	return e, nil
+}
+
+// judgement is where a transaction stands with the policy and the log.
+type judgement struct {
+	subject  audit.Subject
+	findings policy.Findings
+	hold     *audit.Hold
+	repeat   bool
+}
+
+func (j judgement) approved() bool { return j.hold != nil && j.hold.Approved }
+
+func (j judgement) verdict() policy.Verdict {
+	if verdict := j.findings.Verdict(); verdict != policy.Hold || !j.approved() {
+		return verdict
+	}
+	return policy.Sign
+}
+
+func (d *Desk) judge(t *audit.Tx, p policy.Policy, e *effects.Effects) (j judgement, err error) {
+	j.subject = audit.Subject{TxHash: e.Body.Hash, Wallet: d.Address}
+	outcome, err := t.Outcome(j.subject)
+	if err != nil {
+		return j, err
+	}
+	if j.hold, err = t.Hold(j.subject); err != nil {
+		return j, err
+	}
+	if j.repeat = outcome == audit.Signed; j.repeat {
+		j.findings = policy.Never(e) // the signature is already out, and paid for
+	} else {
+		past, err := pastOf(t, p, e)
+		if err != nil {
+			return j, err
+		}
+		j.findings = p.Judge(e, past)
+	}
+	if outcome == audit.Denied {
+		j.findings.Add(policy.Denied, "The owner denied this transaction. Do not try it again in another form.")
+	}
+	if t.Paused {
+		j.findings.Add(policy.Paused, "All signing is paused until the owner runs `%s`.", d.Config.Command("resume"))
+	}
+	if t.Demoted && !j.repeat {
+		j.findings.Add(policy.Demoted, "Too many transactions were held or refused, so all are held until the owner runs `%s`.", d.Config.Command("resume"))
+	}
+	return j, nil
+}
+
+func pastOf(t *audit.Tx, p policy.Policy, e *effects.Effects) (past policy.Past, err error) {
+	past = policy.Past{Now: t.Now, Tokens: map[cardano.Asset]amount.Quantity{}}
+	for _, token := range e.Tokens {
+		if _, limited := p.Tokens[token.Asset]; limited {
+			if past.Tokens[token.Asset], err = t.SpentToken(token.Asset); err != nil {
+				return past, err
+			}
+		}
+	}
+	past.Coin, err = t.SpentCoin()
+	return past, err
+}
+
+// Review is a transaction with the verdict that it would get now.
+type Review struct {
+	preview.Preview
+	Verdict  policy.Verdict  `json:"verdict" enum:"sign,hold,refuse"`
+	Findings policy.Findings `json:"findings"`
+	Approved bool            `json:"approvedByOwner,omitzero"`
+	Repeat   bool            `json:"alreadySigned,omitzero"`
+}
+
+// Review signs and records nothing.
+func (d *Desk) Review(request Request) (review Review, err error) {
+	e, unreadable := decode(d.Address, d.Config.Network, request)
+	if unreadable != nil {
+		return review, fault.New(fault.Code(unreadable.Rule), "%s", unreadable.Message)
+	}
+	p, err := d.Policy.Current()
+	if err != nil {
+		return review, err
+	}
+	var j judgement
+	if err := d.Log.View(func(t *audit.Tx) (err error) { j, err = d.judge(t, p, e); return err }); err != nil {
+		return review, err
+	}
+	return Review{preview.Of(e), j.verdict(), j.findings, j.approved(), j.repeat}, nil
+}
+
+// Text implements tool.Result.
+func (r Review) Text() string {
+	text := "# Transaction\n\n" + r.Preview.Text() + "\nPolicy: "
+	switch {
+	case r.Verdict == policy.Refuse:
+		return text + "would be REFUSED.\n" + r.Findings.String()
+	case r.Verdict == policy.Hold:
+		return text + "would be REFUSED for now, and held for the owner's approval.\n" + r.Findings.String()
+	case r.Repeat:
+		return text + "signed before and not charged again, so ALLOWED"
+	case r.Approved:
+		return text + "approved by the owner despite " + policy.JoinRules(r.Findings.Rules()) + ", so ALLOWED"
+	default:
+		return text + "ALLOWED"
+	}
+}

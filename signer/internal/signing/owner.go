@@ -1,0 +1,111 @@
+package signing
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/preview"
+)
+
+// Pause stops all signing. Anyone may, since it loosens nothing.
+func Pause(log *audit.Log, by audit.Actor, reason string) error {
+	return log.Update(func(t *audit.Tx) error {
+		return t.Append(audit.Record{Event: audit.Paused, By: by, Reason: untrusted.Clean(reason, maxReason)})
+	})
+}
+
+// Owner is what only the command line can do. It needs no key.
+type Owner struct{ Log *audit.Log }
+
+// Waiting is a hold as the owner sees it: decoded again from its bytes.
+type Waiting struct {
+	preview.Preview
+	Wallet   cardano.Address `json:"wallet"`
+	Findings policy.Findings `json:"findings"`
+	Reason   string          `json:"agentReason,omitempty"`
+	Expires  tool.Time       `json:"heldUntil"`
+	Approved bool            `json:"approved"`
+}
+
+// Text is what the owner reads before deciding.
+func (w Waiting) Text() string {
+	text := fmt.Sprintf("Wallet: %s\n%sHeld until %s, because:\n%s", w.Wallet, w.Preview.Text(), w.Expires, w.Findings)
+	if w.Reason != "" {
+		text += fmt.Sprintf("The agent's own words, unchecked: %s\n", untrusted.Quote(w.Reason, maxReason+1))
+	}
+	if w.Approved {
+		text += "It is approved, and the agent has yet to sign it.\n"
+	}
+	return text
+}
+
+// Waiting lists the holds.
+func (o Owner) Waiting() (all []Waiting, err error) {
+	var holds []audit.Hold
+	if err := o.Log.View(func(t *audit.Tx) (err error) { holds, err = t.Holds(); return err }); err != nil {
+		return nil, err
+	}
+	for _, hold := range holds {
+		e, unreadable := decode(hold.Wallet, hold.Network, Request{Data: hold.Data, BodyOnly: hold.BodyOnly, TxHash: &hold.TxHash})
+		if unreadable != nil {
+			return nil, fault.New(audit.Unavailable, "the bytes stored for %s are not that transaction, so it cannot be approved.", hold.TxHash)
+		}
+		all = append(all, Waiting{preview.Of(e), hold.Wallet, hold.Findings, hold.Reason, tool.Time(hold.Expires), hold.Approved})
+	}
+	return all, nil
+}
+
+// Approve lets the agent's next request for this one transaction succeed.
+func (o Owner) Approve(w Waiting) error {
+	return o.answer(w, audit.Approved, func(t *audit.Tx, hold audit.Hold) error {
+		hold.Approved, hold.Expires = true, t.Clock.Add(HoldTime)
+		return t.PutHold(hold)
+	})
+}
+
+// Deny refuses this one transaction for good, even if it had been approved.
+func (o Owner) Deny(w Waiting) error {
+	return o.answer(w, audit.Denied, func(t *audit.Tx, hold audit.Hold) error { return t.Settle(hold.Subject, audit.Denied) })
+}
+
+func (o Owner) answer(w Waiting, event audit.Event, apply func(*audit.Tx, audit.Hold) error) error {
+	return o.Log.Update(func(t *audit.Tx) error {
+		hold, err := t.Hold(audit.Subject{TxHash: w.TxHash, Wallet: w.Wallet})
+		if err != nil {
+			return err
+		}
+		if hold == nil {
+			return fault.New(fault.NotFound, "%s no longer waits: it has expired, or been signed or denied.", w.TxHash)
+		}
+		if err := apply(t, *hold); err != nil {
+			return err
+		}
+		return t.Append(audit.Record{Event: event, By: audit.ByOwner, TxHash: w.TxHash, Outflow: hold.Outflow})
+	})
+}
+
+// Resume ends a pause and a demotion, and reports whether there was either.
+func (o Owner) Resume() (wasStopped bool, err error) {
+	err = o.Log.Update(func(t *audit.Tx) error {
+		wasStopped = t.Paused || t.Demoted
+		return t.Append(audit.Record{Event: audit.Resumed, By: audit.ByOwner})
+	})
+	return wasStopped, err
+}
+
+// TrustClock takes the owner's word that the clock is right, and was once ahead.
+func (o Owner) TrustClock() error {
+	return o.Log.Update(func(t *audit.Tx) error {
+		note := "The log's clock was at " + t.Clock.Format(time.RFC3339) + "."
+		if err := t.TrustClock(); err != nil {
+			return err
+		}
+		return t.Append(audit.Record{Event: audit.ClockTrusted, By: audit.ByOwner, Note: note})
+	})
+}
