@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
+	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
 	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
@@ -12,6 +13,7 @@ import (
 func catalogue(s *services) []tool.Tool {
 	return slices.Concat(
 		wallet.Tools(s.backend),
+		improvement.Tools(s.backend, s.scripts, s.settings.Module),
 		devnet.Tools(s.devnet),
 	)
 }

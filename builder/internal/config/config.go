@@ -12,6 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
 	"github.com/vectormcp/vector-mcp/builder/internal/tokens"
 	"github.com/vectormcp/vector-mcp/builder/internal/validators"
 )
@@ -26,6 +27,7 @@ type Config struct {
 	Chain          Chain
 	// Scripts is the folder of deployed validators, if there is one.
 	Scripts validators.Folder
+	Module  improvement.Settings
 	Access  Access
 	Limits  Limits
 	// Redis is nil for a builder that works alone.
@@ -82,6 +84,7 @@ func Load(source Source, transport Transport) (Config, error) {
 		ReadOnly:       one(r, "VECTOR_READ_ONLY", false, boolean),
 		Chain:          chain,
 		Scripts:        one(r, "VECTOR_SCRIPTS_DIR", "", folder),
+		Module:         r.module(),
 		Access:         r.access(),
 		Limits:         r.limits(transport == Stdio || chain.IsDevnet()),
 		Redis:          one(r, "VECTOR_REDIS_URL", nil, redisURL),

@@ -1,0 +1,199 @@
+package improvement
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+const (
+	entityProposals    = "proposals"
+	entityCritiques    = "critiques"
+	entityEndorsements = "endorsements"
+	entityTreasury     = "treasury"
+	entityStakes       = "stakes"
+)
+
+type browseArguments struct {
+	Entity   string          `json:"entity" enum:"proposals,critiques,endorsements,treasury,stakes"`
+	Address  cardano.Address `json:"address,omitzero"`
+	State    string          `json:"state,omitzero" enum:"Open,Amended,Expired,Unsubmitted,Adopted,Rejected,Withdrawn"`
+	Type     string          `json:"proposalType,omitzero"`
+	Proposer records.DID     `json:"proposerDid,omitzero"`
+	Proposal cardano.Hash32  `json:"proposalTxHash,omitzero" doc:"Of any version"`
+	tool.Paging
+}
+
+type listing struct {
+	Entity   string          `json:"entity"`
+	Items    []row           `json:"items"`
+	Locked   amount.Lovelace `json:"locked" doc:"Lovelace in all pages"`
+	Locks    int             `json:"unsubmittedLocks,omitzero" doc:"Left out of the proposals"`
+	Treasury *treasury       `json:"treasury,omitzero"`
+	Notes    []string        `json:"notes,omitempty"`
+	tool.Page
+}
+
+func (t *tools) browse(ctx context.Context, in browseArguments) (out listing, err error) {
+	out = listing{Entity: in.Entity, Notes: in.notes()}
+	if err := in.check(); err != nil {
+		return out, err
+	}
+	c, err := t.contracts(ctx)
+	if err != nil {
+		return out, err
+	}
+	listed := map[string][]cardano.Address{
+		entityProposals: {c.proposals}, entityCritiques: {c.critiques}, entityEndorsements: {c.endorsements},
+		entityTreasury: {c.treasury}, entityStakes: {c.proposals, c.critiques, c.endorsements},
+	}[in.Entity]
+	query := backend.Query{Addresses: listed}
+	if in.Entity == entityCritiques || in.Entity == entityEndorsements {
+		query.Addresses = append(query.Addresses, c.proposals)
+	}
+	view, err := t.View(ctx, query)
+	if err != nil {
+		return out, err
+	}
+	if in.Entity == entityTreasury {
+		out.Treasury = new(c.treasuryOf(view))
+		return out, nil
+	}
+	lineage := t.history.lineage(c, view)
+	stakes, err := out.choose(ctx, in, c.stakesIn(view.At(listed...)), lineage, view.Env)
+	if err != nil {
+		return out, err
+	}
+	sortNewestFirst(stakes, view.Env)
+	page, _ := tool.Paginate(stakes, in.Paging)
+	if lineage.resolveTargets(ctx, page) != nil {
+		out.Notes = append(out.Notes, "The index did not answer, so it is unknown what became of some proposals.")
+	}
+	out.Items, out.Page = tool.PaginateWithin(stakes, in.Paging, func(s stake) row { return newRow(s, view, lineage) })
+	return out, nil
+}
+
+func (in browseArguments) check() error {
+	_, isWallet := in.Address.PaymentKey()
+	isType := func(name string) bool { return strings.EqualFold(name, in.Type) }
+	switch {
+	case !isWallet && (in.Entity == entityStakes || !in.Address.IsZero()):
+		return fault.Invalid("address", "must be the wallet whose stakes to list. Get it from vector_signer_get_address.")
+	case in.Type != "" && !slices.ContainsFunc(records.ProposalTypes[:], isType):
+		return fault.Invalid("proposalType", "must be one of %s.", strings.Join(records.ProposalTypes[:], ", "))
+	}
+	return nil
+}
+
+func (in browseArguments) notes() (notes []string) {
+	switch {
+	case in.Entity != entityProposals && (in.State != "" || in.Type != "" || !in.Proposer.IsZero()):
+		notes = append(notes, "state, proposalType and proposerDid filter only proposals, and were not applied.")
+	case in.State == string(adopted) || in.State == string(rejected) || in.State == string(withdrawn):
+		notes = append(notes, "A closed proposal leaves no record to list. vector_self_improvement_analyze_metrics with focus adoption counts them.")
+	}
+	if in.Entity == entityStakes {
+		notes = append(notes, riskNotice, "Pass an item's UTxO to vector_build_self_improvement_withdraw to get it back.")
+	}
+	return notes
+}
+
+// choose applies the filters, and totals what passes them.
+func (l *listing) choose(ctx context.Context, in browseArguments, stakes []stake, lineage *lineage, env ledger.Env) ([]stake, error) {
+	var versions []cardano.Hash32
+	if !in.Proposal.IsZero() {
+		var whole bool
+		var err error
+		if versions, whole, err = lineage.versions(ctx, in.Proposal); err != nil {
+			return nil, err
+		} else if !whole {
+			l.Notes = append(l.Notes, "The index lacks part of this proposal's history, so answers to earlier versions may be missing.")
+		}
+	}
+	owner, _ := in.Address.PaymentKey()
+	return slices.DeleteFunc(stakes, func(s stake) bool {
+		about := s.target
+		if s.kind == kindProposal {
+			about = s.utxo.Ref
+		}
+		switch {
+		case !in.Address.IsZero() && s.Owner != records.Key(owner),
+			versions != nil && !slices.Contains(versions, about.TxHash),
+			in.Entity == entityProposals && !in.admits(s, env):
+			return true
+		case in.Entity == entityProposals && in.State == "" && s.isLock():
+			l.Locks++
+			return true
+		}
+		l.Locked += s.utxo.Value.Coin
+		return false
+	}), nil
+}
+
+func (in browseArguments) admits(proposal stake, env ledger.Env) bool {
+	return (in.State == "" || in.State == proposal.state(env)) &&
+		(in.Type == "" || strings.EqualFold(in.Type, proposal.proposal.Subject.Type.String())) &&
+		(in.Proposer.IsZero() || in.Proposer.Name == proposal.Agent)
+}
+
+// when is the time that a datum claims, or zero if that is well past the chain's tip.
+func (s stake) when(env ledger.Env) time.Time {
+	if made := s.made.Time(env.Timeline.Start()); made.Before(env.Now().Add(time.Hour)) {
+		return made
+	}
+	return time.Time{}
+}
+
+func sortNewestFirst(stakes []stake, env ledger.Env) {
+	slices.SortFunc(stakes, func(a, b stake) int {
+		return cmp.Or(b.when(env).Compare(a.when(env)), a.utxo.Ref.Compare(b.utxo.Ref))
+	})
+}
+
+func (l *lineage) resolveTargets(ctx context.Context, stakes []stake) error {
+	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
+	defer cancel()
+	var targets []cardano.OutRef
+	for _, s := range stakes {
+		if s.kind != kindProposal {
+			targets = append(targets, s.target)
+		}
+	}
+	return l.resolve(ctx, targets...)
+}
+
+func (l listing) Text() string {
+	var text strings.Builder
+	if l.Treasury != nil {
+		text.WriteString("# Treasury Balance\n\n" + l.Treasury.rows("Total"))
+	} else {
+		heading := map[string]string{entityProposals: "Improvement Proposals", entityCritiques: "Critiques", entityEndorsements: "Endorsements", entityStakes: "Stakes"}
+		fmt.Fprintf(&text, "# %s (%d found)\n\n", heading[l.Entity], l.Total)
+		if l.Total == 0 {
+			fmt.Fprintf(&text, "No %s match the filters.\n", l.Entity)
+		} else {
+			fmt.Fprintf(&text, "**Locked in all:** %s\n", l.Locked)
+		}
+	}
+	if l.Locks > 0 {
+		fmt.Fprintf(&text, "**Unsubmitted locks:** %d, which are not proposals; state Unsubmitted lists them\n", l.Locks)
+	}
+	for i, item := range l.Items {
+		item.write(&text, l.Offset+i+1)
+	}
+	for _, note := range l.Notes {
+		text.WriteString("\n" + note + "\n")
+	}
+	return text.String() + l.Footer()
+}

@@ -1,0 +1,159 @@
+package improvement
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+)
+
+const (
+	// keptSteps bounds the transactions whose summaries are remembered.
+	keptSteps = 16_384
+	// maxHistory is how many of the latest transactions the adoption rate covers.
+	maxHistory = 5000
+	// stepsPerCall keeps one call to 20 requests, a fifth of Koios's public allowance.
+	stepsPerCall = 240
+	// historyTimeout bounds reading that a result can do without.
+	historyTimeout = 5 * time.Second
+)
+
+// history reads what transactions did to proposals. A transaction never changes, so
+// each is read once.
+type history struct {
+	index *chain.Client
+	steps *lru.Cache[cardano.Hash32, step]
+}
+
+func newHistory(index *chain.Client) *history {
+	steps, _ := lru.New[cardano.Hash32, step](keptSteps) // fails only for a size under 1
+	return &history{index: index, steps: steps}
+}
+
+// step is what one transaction did to proposals.
+type step struct {
+	// took and left hold the proposals among its inputs and its outputs.
+	took, left []version
+	// closed says how each proposal that it took and did not leave ended.
+	closed []outcome
+}
+
+// version is one place where a proposal's token has been.
+type version struct {
+	token string
+	ref   cardano.OutRef
+}
+
+type outcome string
+
+const (
+	adopted   outcome = "Adopted"
+	rejected  outcome = "Rejected"
+	expired   outcome = "Expired"
+	withdrawn outcome = "Withdrawn"
+	// irregular is an end by a redeemer that is not meant to close a proposal.
+	irregular  outcome = "Other"
+	unreadable outcome = "Unreadable"
+)
+
+var outcomes = map[records.ProposalAction]outcome{
+	records.Adopt: adopted, records.Reject: rejected, records.Withdraw: withdrawn, records.Expire: expired, records.ExpireStale: expired,
+}
+
+func (c contracts) versionsIn(utxos []cardano.UTxO) []version {
+	var versions []version
+	for _, utxo := range utxos {
+		if token := tokenOf(utxo.Value, c.ProposalMint, records.ProposalPrefix); token.Name != "" && utxo.Address == c.proposals {
+			versions = append(versions, version{token.Name, utxo.Ref})
+		}
+	}
+	return versions
+}
+
+func (c contracts) stepOf(info chain.TxInfo) step {
+	if info.ScriptsFailed {
+		return step{}
+	}
+	s := step{took: c.versionsIn(info.Inputs), left: c.versionsIn(info.Outputs)}
+	for _, taken := range s.took {
+		if !slices.ContainsFunc(s.left, func(v version) bool { return v.token == taken.token }) {
+			s.closed = append(s.closed, c.outcomeOf(taken.ref, info.Redeemers))
+		}
+	}
+	return s
+}
+
+func (c contracts) outcomeOf(ref cardano.OutRef, redeemers []chain.Redeemer) outcome {
+	found := unreadable
+	for _, r := range redeemers {
+		// An older Koios does not say which input a redeemer spends.
+		if r.Script != c.ProposalSpend || r.Spends != ref && r.Spends != (cardano.OutRef{}) {
+			continue
+		}
+		decoded, err := records.Decode[records.ProposalRedeemer](r.Data)
+		if closing, ok := outcomes[decoded.Action]; ok {
+			return closing
+		} else if err == nil && (r.Spends == ref || decoded.Action != records.SpendActivity) {
+			found = irregular
+		}
+	}
+	return found
+}
+
+// read learns up to stepsPerCall of the transactions that are not known yet.
+func (h *history) read(ctx context.Context, c contracts, hashes ...cardano.Hash32) error {
+	var unknown []cardano.Hash32
+	for _, hash := range hashes {
+		if len(unknown) < stepsPerCall && !h.steps.Contains(hash) && !slices.Contains(unknown, hash) {
+			unknown = append(unknown, hash)
+		}
+	}
+	infos, err := h.index.TxInfo(ctx, unknown...)
+	for _, info := range infos {
+		h.steps.Add(info.Hash, c.stepOf(info))
+	}
+	return err
+}
+
+// closings counts how proposals ended, over the latest transactions at their address.
+type closings struct {
+	counts      map[outcome]int
+	read, total int
+}
+
+// closings covers an unbroken stretch of history, which each call makes longer.
+func (h *history) closings(ctx context.Context, c contracts) (closings, error) {
+	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
+	defer cancel()
+	listed, err := h.index.AddressTxs(ctx, chain.HistoryQuery{Addresses: []cardano.Address{c.proposals}, Limit: maxHistory})
+	if err != nil {
+		return closings{}, err
+	}
+	hashes := make([]cardano.Hash32, len(listed.Txs))
+	for i, summary := range listed.Txs {
+		hashes[i] = summary.Hash
+	}
+	if err := h.read(ctx, c, hashes...); err != nil {
+		return closings{}, err
+	}
+	found := closings{counts: map[outcome]int{}, total: listed.Total}
+	if listed.AtLeast {
+		found.total++
+	}
+	for _, hash := range hashes {
+		s, known := h.steps.Get(hash)
+		if !known {
+			break
+		}
+		found.read++
+		for _, end := range s.closed {
+			found.counts[end]++
+		}
+	}
+	return found, nil
+}

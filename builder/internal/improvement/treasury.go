@@ -1,0 +1,45 @@
+package improvement
+
+import (
+	"strconv"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+)
+
+// lowTreasury is the balance under which results warn.
+const lowTreasury amount.Lovelace = 2500 * amount.PerAP3X
+
+type treasury struct {
+	Balance amount.Lovelace `json:"balance" doc:"Lovelace"`
+	UTxOs   int             `json:"utxoCount"`
+	Batches int             `json:"batchCount"`
+	Address cardano.Address `json:"address"`
+	Warning string          `json:"warning,omitzero"`
+}
+
+func (c contracts) treasuryOf(view *backend.View) treasury {
+	found := treasury{Address: c.treasury}
+	for _, utxo := range view.At(c.treasury) {
+		found.Balance, found.UTxOs = found.Balance+utxo.Value.Coin, found.UTxOs+1
+		if _, err := records.Decode[records.TreasuryBatch](utxo.Datum); err == nil {
+			found.Batches++
+		}
+	}
+	if found.Balance < lowTreasury {
+		found.Warning = "The treasury holds less than 2,500 AP3X."
+	}
+	return found
+}
+
+func (t treasury) rows(balanceLabel string) string {
+	return backend.Rows(
+		backend.Row{Label: balanceLabel, Value: t.Balance.String()},
+		backend.Row{Label: "UTxO Count", Value: strconv.Itoa(t.UTxOs)},
+		backend.Row{Label: "Batch UTxOs", Value: strconv.Itoa(t.Batches)},
+		backend.Row{Label: "Address", Value: t.Address.String()},
+		backend.Row{Label: "WARNING", Value: t.Warning},
+	)
+}
