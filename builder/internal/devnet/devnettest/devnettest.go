@@ -41,7 +41,13 @@ func start(t testing.TB, blockInterval time.Duration) *Chain {
 	t.Helper()
 	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
 	require.NoError(t, err)
-	d, err := devnet.New(devnet.Config{Genesis: genesis, BlockInterval: blockInterval})
+	return StartWith(t, devnet.Config{Genesis: genesis, BlockInterval: blockInterval})
+}
+
+// StartWith serves the chain that config describes.
+func StartWith(t testing.TB, config devnet.Config) *Chain {
+	t.Helper()
+	d, err := devnet.New(config)
 	require.NoError(t, err)
 	server := httptest.NewServer(d)
 	t.Cleanup(server.Close)
