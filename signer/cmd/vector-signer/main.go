@@ -44,6 +44,7 @@ Exit codes:
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		initCommand(), setupCommand(), doctorCommand(), serveCommand(), connectCommand(),
 		addressCommand(), statusCommand(), decodeCommand(), signCommand(),
 		approveCommand(), denyCommand(), pauseCommand(), resumeCommand(), logCommand(),
 	}

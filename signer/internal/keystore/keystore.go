@@ -13,6 +13,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
 // Place is where the key itself lies.
@@ -26,7 +28,9 @@ const (
 
 // Wallet is what is stored.
 type Wallet struct {
-	Address    string
+	Address string
+	Account uint32
+	// AccountKey is empty after Parse if the keychain has it. Secret gives it either way.
 	AccountKey []byte
 	Place      Place
 }
@@ -36,6 +40,7 @@ const formatVersion = 1
 type keyFile struct {
 	Version    int    `json:"version"`
 	Address    string `json:"address"`
+	Account    uint32 `json:"account"`
 	Place      Place  `json:"place"`
 	AccountKey string `json:"accountKey,omitempty"`
 }
@@ -66,7 +71,7 @@ func Create(path string, wallet Wallet) error {
 	if err := Vacant(path); err != nil {
 		return err
 	}
-	record := keyFile{Version: formatVersion, Address: wallet.Address, Place: wallet.Place}
+	record := keyFile{Version: formatVersion, Address: wallet.Address, Account: wallet.Account, Place: wallet.Place}
 	if secret := hex.EncodeToString(wallet.AccountKey); wallet.Place == File {
 		record.AccountKey = secret
 	} else if err := keychainPut(wallet.Address, secret); err != nil {
@@ -92,27 +97,37 @@ func WritePrivate(path string, content []byte) error {
 	return nil
 }
 
-// Open reads the content of a key file, and asks the keychain if it points there.
-func Open(content []byte) (Wallet, error) {
-	// The decoders' own errors are dropped, because they quote what they read.
-	damaged := errors.New("it is damaged; move it away and run `vector-signer init --restore`")
+// ErrDamaged stands for the decoders' own errors, which quote what they read.
+var ErrDamaged = errors.New("it is damaged; move it away and run `vector-signer init --restore`")
+
+// Parse reads the content of a key file. It does not ask the keychain.
+func Parse(content []byte) (Wallet, error) {
 	var record keyFile
 	if json.Unmarshal(content, &record) != nil || record.Version < 1 {
-		return Wallet{}, damaged
+		return Wallet{}, ErrDamaged
 	}
 	if record.Version > formatVersion {
 		return Wallet{}, fmt.Errorf("it has format %d and this program reads format %d; upgrade vector-signer", record.Version, formatVersion)
 	}
-	secret := record.AccountKey
-	if record.Place == Keychain {
-		var err error
-		if secret, err = keychainGet(record.Address); err != nil {
-			return Wallet{}, fmt.Errorf("%w; unlock it in this user's desktop session, or move the key file away and run `vector-signer init --restore`", err)
-		}
+	key, err := hex.DecodeString(record.AccountKey)
+	if err != nil || record.Place != Keychain && len(key) == 0 || new(cardano.Address).UnmarshalText([]byte(record.Address)) != nil {
+		return Wallet{}, ErrDamaged
+	}
+	return Wallet{Address: record.Address, Account: record.Account, AccountKey: key, Place: record.Place}, nil
+}
+
+// Secret gives the account key, from the keychain if it lies there.
+func (w Wallet) Secret() ([]byte, error) {
+	if w.Place != Keychain {
+		return w.AccountKey, nil
+	}
+	secret, err := keychainGet(w.Address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; unlock it in this user's desktop session, or move the key file away and run `vector-signer init --restore`", err)
 	}
 	key, err := hex.DecodeString(secret)
-	if err != nil || len(key) == 0 {
-		return Wallet{}, damaged
+	if err != nil {
+		return nil, ErrDamaged
 	}
-	return Wallet{Address: record.Address, AccountKey: key, Place: record.Place}, nil
+	return key, nil
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const address = "addr1qyqt0pru382hy9vjlsxv3ye02z50sfvt8xunscg5pgden77z73dpdfng2ctw2ekqplqgrljelz7h4dneac27nn3qx3rqrhqvwd"
+
 func TestAKeyFileIsPrivateAndNeverOverwritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "key.json")
-	wallet := Wallet{Address: "addr1first", AccountKey: []byte{1, 2, 3}, Place: File}
+	wallet := Wallet{Address: address, Account: 4, AccountKey: []byte{1, 2, 3}, Place: File}
 	require.NoError(t, Create(path, wallet))
 	require.ErrorContains(t, Create(path, Wallet{Address: "addr1second", AccountKey: []byte{4}, Place: File}), "never overwritten")
 	require.ErrorIs(t, WritePrivate(path, nil), os.ErrExist)
@@ -23,8 +25,8 @@ func TestAKeyFileIsPrivateAndNeverOverwritten(t *testing.T) {
 	}
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"version": 1, "address": "addr1first", "place": "file", "accountKey": "010203"}`, string(content))
-	opened, err := Open(content)
+	assert.JSONEq(t, `{"version": 1, "address": "`+address+`", "account": 4, "place": "file", "accountKey": "010203"}`, string(content))
+	opened, err := Parse(content)
 	require.NoError(t, err)
 	assert.Equal(t, wallet, opened)
 }
@@ -35,10 +37,11 @@ func TestABadKeyFileIsRefusedWithoutBeingQuoted(t *testing.T) {
 		`c0ffee`:                          "damaged",
 		`{"accountKey": "c0ffee"}`:        "damaged",
 		`{"version": 1, "place": "file"}`: "damaged",
-		`{"version": 1, "accountKey": "c0ffeez"}`: "damaged",
-		`{"version": 2, "accountKey": "c0ffee"}`:  "upgrade vector-signer",
+		`{"version": 1, "accountKey": "c0ffeez"}`:                 "damaged",
+		`{"version": 1, "address": "c0ffee", "accountKey": "01"}`: "damaged",
+		`{"version": 2, "accountKey": "c0ffee"}`:                  "upgrade vector-signer",
 	} {
-		_, err := Open([]byte(content))
+		_, err := Parse([]byte(content))
 		require.ErrorContains(t, err, cause, content)
 		assert.NotContains(t, err.Error(), "c0ffee")
 	}

@@ -24,6 +24,9 @@ const (
 	Lost
 )
 
+// ExitCode tells this failure from the others.
+func (f Failure) ExitCode() int { return int(f) }
+
 func (f Failure) Error() string {
 	switch f {
 	case NotRunning:

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/confine"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+)
+
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Check the key, the policy, the audit log and the confinement",
+		Long: `Doctor starts as the server does, checks each part even if another fails, and names the fix.
+Run it with the variables that your MCP client gives the signer. It signs nothing.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			c, err := config.Load()
+			if err != nil {
+				return err
+			}
+			var found checkup
+			found.key(c)
+			desk := &signing.Desk{Config: c, Policy: policy.NewSource(c), Log: audit.New(c)}
+			prepared := desk.Log.Prepare()
+			// The server reads its policy and log only once it is confined.
+			report, confined := confineTo(desk)
+			found.policy(desk)
+			found.log(desk, prepared)
+			found.confinement(report, confined)
+			if found.failures > 0 {
+				return config.Errorf("%d of the checks failed.", found.failures)
+			}
+			return nil
+		},
+	}
+}
+
+// checkup prints each finding as it is made.
+type checkup struct{ failures int }
+
+func (c *checkup) note(level, part, text string) { fmt.Printf("%-4s  %-11s  %s\n", level, part, text) }
+
+func (c *checkup) report(part string, err error, format string, args ...any) {
+	if err != nil {
+		c.failures++
+		c.note("FAIL", part, err.Error())
+		return
+	}
+	c.note("ok", part, fmt.Sprintf(format, args...))
+}
+
+func (c *checkup) key(settings config.Config) {
+	key, err := loadKey(settings)
+	if err != nil {
+		c.report("key", err, "")
+		return
+	}
+	c.report("key", nil, "%s, from the %s", key.Address(), key.Source())
+}
+
+func (c *checkup) policy(desk *signing.Desk) {
+	current, err := desk.Policy.Current()
+	origin := desk.Config.PolicyFile
+	if _, err := os.Stat(origin); errors.Is(err, os.ErrNotExist) {
+		origin = "no file at " + origin
+	}
+	c.report("policy", err, "%s per transaction, %s in 24 hours (%s)", current.PerTx, current.Daily, origin)
+}
+
+func (c *checkup) log(desk *signing.Desk, err error) {
+	var head audit.Head
+	if err == nil {
+		head, err = desk.Log.Verify(nil)
+	}
+	if err == nil {
+		err = desk.Log.Update(func(*audit.Tx) error { return nil })
+	}
+	c.report("log", err, "%s is intact and writable, with %d record(s)", desk.Log.Path(), head.Seq)
+	if limits, err := desk.Limits(); err == nil && limits.Mode != signing.Active {
+		c.note("warn", "log", fmt.Sprintf("signing is %s. Run `%s`.", limits.Mode, desk.Config.Command("resume")))
+	}
+}
+
+func (c *checkup) confinement(report confine.Report, err error) {
+	if err != nil || report.Complete() {
+		c.report("confinement", err, "%s", report)
+		return
+	}
+	fix := "Only Linux has all three barriers."
+	if runtime.GOOS == "linux" {
+		fix = "Use a kernel with seccomp and Landlock (5.13 or later, with landlock in its lsm= list), or the systemd unit."
+	}
+	c.note("warn", "confinement", report.String()+". "+fix)
+}

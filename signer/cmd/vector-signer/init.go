@@ -1,0 +1,143 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/skip2/go-qrcode"
+	"github.com/spf13/cobra"
+	"github.com/tyler-smith/go-bip39"
+
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
+	"github.com/vectormcp/vector-mcp/signer/internal/keystore"
+)
+
+type initFlags struct {
+	restore            bool
+	mnemonicOut, store string
+	account            uint32
+}
+
+const storeAnywhere = "auto"
+
+func initCommand() *cobra.Command {
+	var f initFlags
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Make a fresh wallet, or restore one",
+		Long: `Makes a fresh wallet and shows its mnemonic once, on the terminal only. It stores
+just the account key: in the OS keychain where there is one, otherwise in a private
+file. It never overwrites a wallet. The address goes to standard output.`,
+		Example: `  vector-signer init
+  vector-signer init --restore
+  vector-signer init --mnemonic-out words.txt
+  vector-signer init --restore < words.txt`,
+		Args: cobra.NoArgs,
+		RunE: f.run,
+	}
+	cmd.Flags().BoolVar(&f.restore, "restore", false, "read an existing mnemonic from the terminal or standard input")
+	cmd.Flags().StringVar(&f.mnemonicOut, "mnemonic-out", "", "write the mnemonic to this new private `file` instead of the terminal")
+	cmd.Flags().StringVar(&f.store, "store", storeAnywhere, "the `place` for the key: auto, keychain or file")
+	cmd.Flags().Uint32Var(&f.account, "account", 0, "the account's `index`")
+	cmd.MarkFlagsMutuallyExclusive("restore", "mnemonic-out")
+	return cmd
+}
+
+func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
+	if place := keystore.Place(f.store); f.store != storeAnywhere && place != keystore.File && place != keystore.Keychain {
+		return fault.Invalid("--store", "must be auto, keychain or file.")
+	}
+	if f.account > keys.MaxAccount {
+		return fault.Invalid("--account", "must be from 0 to %d.", keys.MaxAccount)
+	}
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	path := storedPath(settings)
+	if err := keystore.Vacant(path); err != nil {
+		return err
+	}
+	obtain := f.freshMnemonic
+	if f.restore {
+		obtain = askMnemonic
+	}
+	mnemonic, err := obtain()
+	if err != nil {
+		return err
+	}
+	account, err := keys.DeriveAccount(mnemonic, f.account)
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "nothing was stored: the mnemonic %v.", err)
+	}
+	address := account.Key("").Address().String()
+	where, err := f.keep(path, keystore.Wallet{Address: address, Account: f.account, AccountKey: account[:]})
+	if err != nil {
+		if f.mnemonicOut != "" {
+			err = errors.Join(err, os.Remove(f.mnemonicOut))
+		}
+		return fmt.Errorf("no wallet was made: %w", err)
+	}
+
+	notes := cmd.ErrOrStderr()
+	fmt.Fprintf(notes, "The account key is in %s.\n", where)
+	if f.mnemonicOut != "" {
+		fmt.Fprintf(notes, "The mnemonic is in %s. The signer does not need it: move it off this computer.\n", f.mnemonicOut)
+	}
+	return showFunding(cmd.OutOrStdout(), notes, address)
+}
+
+// freshMnemonic hands the words over before anything is stored, so that no
+// wallet exists without them.
+func (f *initFlags) freshMnemonic() (string, error) {
+	entropy, err := bip39.NewEntropy(256)
+	if err != nil {
+		return "", err
+	}
+	mnemonic, err := bip39.NewMnemonic(entropy)
+	if err != nil {
+		return "", err
+	}
+	if f.mnemonicOut == "" {
+		return mnemonic, showMnemonic(mnemonic)
+	}
+	if err := keystore.WritePrivate(f.mnemonicOut, []byte(mnemonic+"\n")); err != nil {
+		return "", fmt.Errorf("no wallet was made: --mnemonic-out needs a new file: %w", err)
+	}
+	return mnemonic, nil
+}
+
+// keep stores the wallet and says where.
+func (f *initFlags) keep(path string, wallet keystore.Wallet) (where string, err error) {
+	where = "the private file " + path
+	if keystore.Place(f.store) != keystore.File {
+		wallet.Place = keystore.Keychain
+		err := keystore.Create(path, wallet)
+		if f.store != storeAnywhere || !errors.Is(err, keystore.ErrNoKeychain) {
+			return "the OS keychain, as " + path + " records", err
+		}
+		where += ", because " + err.Error()
+	}
+	wallet.Place = keystore.File
+	return where, keystore.Create(path, wallet)
+}
+
+func showFunding(data, notes io.Writer, address string) error {
+	code, err := qrcode.New(address, qrcode.Low)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(notes, "\n%s\n", code.ToSmallString(false))
+	fmt.Fprintln(data, address)
+	fmt.Fprint(notes, `
+Send AP3X to this address on Vector, and only what the agent may spend. It is the
+same on testnet and mainnet. On the devnet, the agent funds it with vector_devnet_fund.
+
+Next: vector-signer setup claude-code   (or claude-desktop, or cursor)
+`)
+	return nil
+}

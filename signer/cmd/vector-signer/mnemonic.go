@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/textfile"
+)
+
+// maxMnemonicInput is many times 24 numbered words.
+const maxMnemonicInput = 64 << 10
+
+// The alternate screen has no scrollback, so the words go when it is left.
+const (
+	enterAlternateScreen = "\x1b[?1049h\x1b[H"
+	leaveAlternateScreen = "\x1b[2J\x1b[?1049l"
+)
+
+var errCancelled = errors.New("cancelled; no wallet was made")
+
+// showMnemonic returns once the owner has said that the words are written down.
+func showMnemonic(mnemonic string) error {
+	return onTerminal(func(screen *term.Terminal) error {
+		fmt.Fprint(screen, enterAlternateScreen, "Write these words down, in order. They are the only way to restore this wallet,\n",
+			"anyone who has them can spend from it, and they are not shown again.\n\n")
+		defer fmt.Fprint(screen, leaveAlternateScreen)
+		for i, word := range strings.Fields(mnemonic) {
+			fmt.Fprintf(screen, "%4d. %-9s", i+1, word)
+			if i%4 == 3 {
+				fmt.Fprintln(screen)
+			}
+		}
+		fmt.Fprintln(screen)
+		if _, err := screen.ReadPassword("Press Enter when you have them, or Ctrl-C to cancel. "); err != nil {
+			return errCancelled
+		}
+		return nil
+	})
+}
+
+// askMnemonic reads up to an empty line, so that no line of a paste is left for
+// the shell and its history.
+func askMnemonic() (mnemonic string, err error) {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return textfile.ReadFrom(os.Stdin, "standard input", maxMnemonicInput)
+	}
+	err = onTerminal(func(screen *term.Terminal) error {
+		fmt.Fprintln(screen, "Type or paste the mnemonic, then press Enter twice. Nothing is shown.")
+		for {
+			line, err := screen.ReadPassword("> ")
+			switch {
+			case err != nil:
+				return errCancelled
+			case line == "" && mnemonic != "":
+				return nil
+			case line != "":
+				mnemonic += line + "\n"
+			}
+		}
+	})
+	return mnemonic, err
+}
+
+// onTerminal talks to the terminal device itself, which no redirection captures.
+func onTerminal(converse func(*term.Terminal) error) error {
+	in, out, err := openTerminal()
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "there is no terminal for the mnemonic. Run this in one, or use --mnemonic-out FILE or --restore < FILE.")
+	}
+	defer in.Close()
+	defer out.Close()
+	earlier, err := term.MakeRaw(int(in.Fd()))
+	if err != nil {
+		return err
+	}
+	err = converse(term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{in, out}, ""))
+	return errors.Join(err, term.Restore(int(in.Fd()), earlier))
+}

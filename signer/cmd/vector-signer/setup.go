@@ -1,0 +1,213 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/remote"
+	"github.com/vectormcp/vector-mcp/signer/internal/clients"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
+	"github.com/vectormcp/vector-mcp/signer/internal/keystore"
+)
+
+type setupFlags struct {
+	network, remote, socket, file string
+	dryRun                        bool
+}
+
+func setupCommand() *cobra.Command {
+	var f setupFlags
+	cmd := &cobra.Command{
+		Use:   "setup claude-code|claude-desktop|cursor",
+		Short: "Register both servers with an MCP client",
+		Long: `Adds vector-builder and vector-signer to the client's configuration file, with
+absolute paths. The rest of the file stays as it is, and a backup is kept beside it.
+Running it again is safe. A remote builder's token is read from ` + remote.TokenVariable + `.`,
+		Example: `  vector-signer setup claude-code --network devnet
+  vector-signer setup claude-desktop --remote https://builder.example.com/mcp --dry-run`,
+		ValidArgs: clients.Names,
+		Args:      cobra.ArbitraryArgs,
+		RunE:      f.run,
+	}
+	cmd.Flags().StringVar(&f.network, "network", "", "the network's `name`: testnet, mainnet or devnet (default: $VECTOR_NETWORK, the one set up before, or testnet)")
+	cmd.Flags().StringVar(&f.remote, "remote", "", "use the builder at this `URL` instead of a local one")
+	cmd.Flags().StringVar(&f.socket, "socket", "", "use the signer that serves this `path` as another OS user")
+	cmd.Flags().StringVar(&f.file, "config", "", "edit this `file` instead of the client's own")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the two entries and write nothing")
+	return cmd
+}
+
+func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
+	client, err := clients.ByName(strings.Join(args, " "))
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "%v.", err)
+	}
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	plan, err := f.plan(client, settings)
+	if err != nil {
+		return err
+	}
+	if f.file == "" {
+		f.file, err = client.ConfigPath()
+	} else {
+		f.file, err = filepath.Abs(config.ExpandHome(f.file))
+	}
+	if err != nil {
+		return err
+	}
+	change, err := clients.Prepare(f.file, plan)
+	if err != nil {
+		return err
+	}
+
+	notes := cmd.ErrOrStderr()
+	if err := f.carryOut(change, cmd.OutOrStdout(), notes); err != nil {
+		return err
+	}
+	if len(change.Kept) > 0 {
+		fmt.Fprintf(notes, "Kept from the earlier entries: %s.\n", strings.Join(change.Kept, ", "))
+	}
+	if plan.Socket != "" {
+		return nil
+	}
+	adviseOnKey(notes, plan, settings)
+	if client != clients.ClaudeCode || f.dryRun {
+		return nil
+	}
+	fmt.Fprintln(notes, "\nAdd these to Claude Code's settings.json to keep its tools away from the signer.",
+		"\nThey stop accidents, not a determined shell: for that, see docs/isolation.md.")
+	rules, err := clients.DenyRules(change.Path, privatePaths(plan, settings))
+	if err != nil {
+		return err
+	}
+	_, err = cmd.OutOrStdout().Write(rules)
+	return err
+}
+
+func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) error {
+	switch {
+	case f.dryRun:
+		preview, err := change.Plan.Preview()
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(notes, "Dry run: these entries would go into %s.\n", change.Path)
+		_, err = data.Write(preview)
+		return err
+	case !change.Needed():
+		fmt.Fprintf(notes, "%s already has both servers, for %s.\n", change.Path, change.Plan.Network)
+		return nil
+	}
+	backup, err := change.Apply()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(notes, "Registered both servers in %s, for %s. Restart the client to use them.\n", change.Path, change.Plan.Network)
+	if backup != "" {
+		fmt.Fprintf(notes, "The earlier file is at %s.\n", backup)
+	}
+	return nil
+}
+
+func (f *setupFlags) plan(client clients.Client, settings config.Config) (plan clients.Plan, err error) {
+	plan = clients.Plan{Client: client, Network: settings.Network}
+	if f.network != "" {
+		named, known := network.ByName(f.network)
+		if !known {
+			return plan, fault.Invalid("--network", "must be testnet, mainnet or devnet.")
+		}
+		plan.Network = named.Name
+	}
+	if f.remote != "" {
+		plan.Token = strings.TrimSpace(os.Getenv(remote.TokenVariable))
+		url, err := remote.URL(f.remote, plan.Token)
+		if err != nil {
+			return plan, fault.Invalid("--remote", "%v.", err)
+		}
+		plan.Remote = url.String()
+	}
+	if f.socket != "" {
+		plan.Socket, err = filepath.Abs(f.socket)
+	} else {
+		plan.SignerEnv, err = inheritedSettings()
+	}
+	if err != nil {
+		return plan, err
+	}
+	if plan.Signer, err = os.Executable(); err != nil || !plan.NeedsBuilder() {
+		return plan, err
+	}
+	plan.Builder, err = findBuilder(filepath.Dir(plan.Signer))
+	return plan, err
+}
+
+// inheritedSettings are the variables of the owner's shell that a client would
+// not pass on. Without them its signer would use another key, policy or log than
+// the owner's commands do. None is secret.
+func inheritedSettings() (map[string]string, error) {
+	env := map[string]string{}
+	for _, name := range []string{config.EnvPerTx, config.EnvDaily, keys.EnvAccountIndex, keys.EnvAddress} {
+		if value, set := os.LookupEnv(name); set {
+			env[name] = value
+		}
+	}
+	for _, name := range []string{keys.EnvMnemonicFile, config.EnvPolicyFile, config.EnvAuditLog, "XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
+		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
+			path, err := filepath.Abs(config.ExpandHome(value))
+			if err != nil {
+				return nil, err
+			}
+			env[name] = path
+		}
+	}
+	if path, set := env[keys.EnvMnemonicFile]; set {
+		// The words themselves may have been put in the variable by mistake.
+		if _, err := keys.ReadPrivateFile(path); err != nil {
+			return nil, config.Errorf("%s: %v.", keys.EnvMnemonicFile, err)
+		}
+	}
+	return env, nil
+}
+
+func findBuilder(beside string) (string, error) {
+	for _, candidate := range []string{filepath.Join(beside, clients.BuilderName), clients.BuilderName} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is neither in %s nor on the PATH; install it there", clients.BuilderName, beside)
+}
+
+func adviseOnKey(notes io.Writer, plan clients.Plan, settings config.Config) {
+	if plan.SignerEnv[keys.EnvMnemonicFile] != "" || keystore.Recorded(storedPath(settings)) {
+		return
+	}
+	fmt.Fprintln(notes, "No wallet is stored yet, and setup never copies a key into a client's file. Run `vector-signer init`, with --restore to keep a mnemonic that you have.")
+}
+
+// privatePaths names a file, not its folder, where the owner chose the place: that
+// folder may be the project on which the agent works.
+func privatePaths(plan clients.Plan, settings config.Config) []string {
+	paths := []string{filepath.Join(settings.Dir, "**")}
+	if plan.SignerEnv[config.EnvAuditLog] == "" {
+		paths = append(paths, filepath.Join(filepath.Dir(settings.AuditLog), "**"))
+	}
+	for _, name := range []string{config.EnvAuditLog, config.EnvPolicyFile, keys.EnvMnemonicFile} {
+		if path := plan.SignerEnv[name]; path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
