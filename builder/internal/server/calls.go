@@ -27,6 +27,7 @@ const (
 )
 
 const (
+	stdioCaller     = "stdio"
 	maxLoggedReason = 300
 	// callTimeout bounds a tool that meets several slow upstreams, one after another.
 	callTimeout = 18 * time.Second
@@ -41,7 +42,7 @@ func (s *Server) observe(spec tool.Spec, next tool.Handler) tool.Handler {
 	}
 	return func(ctx context.Context, arguments []byte) (tool.Result, error) {
 		if requestOf(ctx) == nil {
-			ctx = withRequest(ctx, &request{id: newRequestID(), caller: "stdio"})
+			ctx = withRequest(ctx, &request{id: newRequestID(), caller: stdioCaller})
 		}
 		start := time.Now()
 		result, err := next(ctx, arguments)
@@ -65,7 +66,7 @@ func logFailure(ctx context.Context, spec tool.Spec, failure *fault.Error, took 
 		slog.String("tool", spec.Name), slog.String("code", string(failure.Code)), slog.Duration("took", took),
 		slog.String("reason", untrusted.Clean(failure.Message, maxLoggedReason)),
 	}
-	if failure.Cause != nil {
+	if failure.Cause != nil && failure.Code != fault.Cancelled {
 		level, attrs = slog.LevelWarn, append(attrs, slog.String("cause", failure.Cause.Error()))
 	}
 	if failure.Code == RateLimited || failure.Code == TooManyCalls || failure.Code == Busy {
@@ -103,8 +104,13 @@ func (s *Server) admit(spec tool.Spec, next tool.Handler) tool.Handler {
 	}
 }
 
+// bounded gives a call its deadline.
 func bounded(next tool.Handler) tool.Handler {
 	return func(ctx context.Context, arguments []byte) (tool.Result, error) {
+		if requestOf(ctx).caller == stdioCaller {
+			// mcp-go cancels at the end of input, which would leave a piped request unanswered.
+			ctx = context.WithoutCancel(ctx)
+		}
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		result, err := next(ctx, arguments)
