@@ -1,0 +1,90 @@
+//go:build linux
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vectormcp/vector-mcp/e2e/harness"
+)
+
+const (
+	cursorConfig  = ".cursor/mcp.json"
+	desktopConfig = ".config/Claude/claude_desktop_config.json"
+)
+
+func TestSetupKeepsTheFileAndCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	const before = `{"theme": "dark", "mcpServers": {"other": {"command": "x", "env": {"KEY": "hunter2"}}}}`
+	require.NoError(t, os.WriteFile(d.path(".claude.json"), []byte(before), 0o600))
+
+	preview := d.run("setup", "claude-code", "--dry-run").succeeded()
+	assert.Contains(t, preview.stdout, `"VECTOR_NETWORK": "testnet"`)
+	assert.NotContains(t, preview.stdout, "hunter2")
+	assert.Equal(t, before, d.read(".claude.json"))
+
+	first := d.run("setup", "Claude Code", "--network", "Devnet").succeeded()
+	assert.Contains(t, first.stderr, "vector-signer init")
+	assert.Contains(t, first.stdout, `"Read(/`+d.path(".config/vector-signer")+`/**)"`)
+	assert.Contains(t, first.stdout, `"Edit(/`+d.path(".local/state/vector-signer")+`/**)"`)
+	assert.Equal(t, "hunter2", d.entries(".claude.json")["other"].Env["KEY"])
+
+	after := d.read(".claude.json")
+	assert.Contains(t, d.run("setup", "claude-code").succeeded().stderr, "already has both servers, for devnet")
+	assert.Equal(t, after, d.read(".claude.json"))
+	backups, err := filepath.Glob(d.path(".claude.json?*"))
+	require.NoError(t, err)
+	require.Len(t, backups, 1)
+	assert.Equal(t, before, d.read(filepath.Base(backups[0])))
+}
+
+func TestSetupRefusesWhatCannotWork(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.run("setup").failedWith("claude-code, claude-desktop, cursor")
+	d.run("setup", "cursor", "--network", "preview").failedWith("testnet, mainnet or devnet")
+	d.run("setup", "cursor", "--remote", "localhost:3000").failedWith("http://")
+	mnemonic := harness.NewMnemonic(t)
+	d.env = []string{"VECTOR_SIGNER_MNEMONIC_FILE=" + mnemonic}
+	assert.NotContains(t, d.run("setup", "cursor").failedWith("VECTOR_SIGNER_MNEMONIC_FILE").stderr, mnemonic)
+	assert.NoFileExists(t, d.path(cursorConfig))
+}
+
+func TestSetupPassesOnTheOwnersSettingsButNoKey(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.env = []string{"XDG_CONFIG_HOME=" + d.path("elsewhere"), "VECTOR_SIGNER_SPEND_LIMIT_PER_TX=7000000", "VECTOR_SIGNER_AUDIT_LOG_PATH=logs/audit.db"}
+	address := d.init()
+	d.env = append(d.env, "VECTOR_SIGNER_MNEMONIC="+d.read("words"))
+	d.run("setup", "cursor", "--network", "devnet").succeeded()
+	assert.NotContains(t, d.read(cursorConfig), strings.TrimSpace(d.read("words")))
+
+	signer := d.start(d.entries(cursorConfig)["vector-signer"])
+	assert.Equal(t, address, signer.OK("vector_signer_get_address", nil).Get("address").String())
+	limits := signer.OK("vector_signer_get_spend_limits", nil)
+	assert.Contains(t, string(limits.Structured), `"7000000"`)
+	assert.Contains(t, limits.Text, d.path("logs/audit.db"))
+}
+
+func TestSetupRelaysClaudeDesktopToARemoteBuilder(t *testing.T) {
+	t.Parallel()
+	const token = "0123456789abcdef0123456789abcdef"
+	hosted := harness.Serve(t, harness.Command(t.TempDir(),
+		[]string{"VECTOR_NETWORK=devnet", "PORT=0", "MCP_AUTH_TOKENS=" + token}, harness.Binary(t, "vector-builder")))
+	d := newDesk(t, "VECTOR_REMOTE_TOKEN="+token)
+	address := d.init()
+	args := []string{"setup", "claude-desktop", "--network", "devnet", "--remote", strings.TrimSuffix(hosted.URL, "/mcp")}
+	assert.NotContains(t, d.run(append(args, "--dry-run")...).succeeded().stdout, token)
+	d.run(args...).succeeded()
+
+	servers := d.entries(desktopConfig)
+	signer := harness.Signer{Client: d.start(servers["vector-signer"]), Address: address}
+	payFromNewWallet(t, harness.Builder{Client: d.start(servers["vector-builder"])}, signer)
+}
