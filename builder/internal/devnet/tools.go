@@ -81,8 +81,8 @@ type leap struct {
 }
 
 type advanced struct {
-	Slot uint64 `json:"slot"`
-	Time string `json:"time"`
+	Slot uint64    `json:"slot"`
+	Time tool.Time `json:"time"`
 }
 
 func (d *Devnet) advanceTool(_ context.Context, in leap) (advanced, error) {
@@ -90,7 +90,7 @@ func (d *Devnet) advanceTool(_ context.Context, in leap) (advanced, error) {
 	if err != nil {
 		return advanced{}, err
 	}
-	return advanced{env.Slot, env.Now().UTC().Format(time.RFC3339)}, nil
+	return advanced{env.Slot, tool.Time(env.Now())}, nil
 }
 
 func (a advanced) Text() string {
