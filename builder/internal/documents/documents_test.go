@@ -87,3 +87,18 @@ func TestUpload(t *testing.T) {
 		})
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{`{"b":1.50,"7":[null,"\u00e9"]}`, `[1e999,-0,9007199254740993]`, `{"a":{"a":`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		document, err := documents.Parse(text)
+		if err != nil || len(document) > documents.MaxBytes {
+			return
+		}
+		again, err := documents.Parse(string(document))
+		require.NoError(t, err)
+		require.Equal(t, document, again)
+	})
+}

@@ -155,9 +155,10 @@ func TestWithoutTheIndex(t *testing.T) {
 	ada, bob := w.agent("ada"), w.agent("bob")
 	first := ada.propose()
 	critique := bob.criticise(first)
-	second := ada.run("amend", ada.amendment(first, "second")).ref()
-
 	down := w.through(func(r *http.Response) error { r.StatusCode = http.StatusBadGateway; return nil })
+	assert.Equal(t, 1, down.ok("browse", args{"entity": "critiques", "proposalTxHash": first.TxHash}).Total)
+
+	second := ada.run("amend", ada.amendment(first, "second")).ref()
 	assert.Contains(t, down.ok("metrics", nil).Text, "**Adopted:** unknown\n**Adoption rate:** unknown\n")
 	assert.Equal(t, "unknown", down.ok("browse", args{"entity": "critiques"}).Items[0].ProposalStatus)
 	down.refused("browse", args{"entity": "critiques", "proposalTxHash": second.TxHash}, chain.Unavailable, "Koios")

@@ -15,10 +15,13 @@ import (
 const (
 	// keptSteps bounds the transactions whose summaries are remembered.
 	keptSteps = 16_384
-	// maxHistory is how many of the latest transactions the adoption rate covers.
-	maxHistory = 5000
+	// maxHistory is how many of the latest transactions the adoption rate covers:
+	// as many as Koios lists in one reply.
+	maxHistory = 1000
 	// stepsPerCall keeps one call to 20 requests, a fifth of Koios's public allowance.
 	stepsPerCall = 240
+	// stepsAtOnce are asked for side by side, and kept even if the next ones time out.
+	stepsAtOnce = 60
 	// historyTimeout bounds reading that a result can do without.
 	historyTimeout = 5 * time.Second
 )
@@ -113,11 +116,16 @@ func (h *history) read(ctx context.Context, c contracts, hashes ...cardano.Hash3
 			unknown = append(unknown, hash)
 		}
 	}
-	infos, err := h.index.TxInfo(ctx, unknown...)
-	for _, info := range infos {
-		h.steps.Add(info.Hash, c.stepOf(info))
+	for some := range slices.Chunk(unknown, stepsAtOnce) {
+		infos, err := h.index.TxInfo(ctx, some...)
+		if err != nil {
+			return err
+		}
+		for _, info := range infos {
+			h.steps.Add(info.Hash, c.stepOf(info))
+		}
 	}
-	return err
+	return nil
 }
 
 // closings counts how proposals ended, over the latest transactions at their address.
@@ -138,12 +146,10 @@ func (h *history) closings(ctx context.Context, c contracts) (closings, error) {
 	for i, summary := range listed.Txs {
 		hashes[i] = summary.Hash
 	}
-	if err := h.read(ctx, c, hashes...); err != nil {
-		return closings{}, err
-	}
+	err = h.read(ctx, c, hashes...)
 	found := closings{counts: map[outcome]int{}, total: listed.Total}
 	if listed.AtLeast {
-		found.total++
+		found.total++ // there may be more
 	}
 	for _, hash := range hashes {
 		s, known := h.steps.Get(hash)
@@ -154,6 +160,9 @@ func (h *history) closings(ctx context.Context, c contracts) (closings, error) {
 		for _, end := range s.closed {
 			found.counts[end]++
 		}
+	}
+	if found.read == 0 {
+		return found, err
 	}
 	return found, nil
 }

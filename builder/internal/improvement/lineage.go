@@ -123,8 +123,9 @@ func (l *lineage) versions(ctx context.Context, hash cardano.Hash32) (hashes []c
 		token = s.left[0].token
 	}
 	hashes = []cardano.Hash32{hash}
-	if now, ok := l.live[token]; ok {
-		hash = now.Ref.TxHash
+	now, isLive := l.stakeOf(l.live[token])
+	if isLive {
+		hash = now.utxo.Ref.TxHash
 	}
 	for token != "" && len(hashes) <= maxVersions {
 		hashes = append(hashes, hash)
@@ -134,6 +135,9 @@ func (l *lineage) versions(ctx context.Context, hash cardano.Hash32) (hashes []c
 		s, known := l.step(hash)
 		i := slices.IndexFunc(s.took, func(v version) bool { return v.token == token })
 		if i < 0 {
+			if isLive && now.proposal.Amendments == 0 {
+				err = nil // only an extension could have moved it, so the index is not worth failing for
+			}
 			return hashes, known, err
 		}
 		hash = s.took[i].ref.TxHash
