@@ -111,10 +111,14 @@ func TestEnvFile(t *testing.T) {
 }
 
 func TestEveryVariableIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/configuration.md")
-	require.NoError(t, err)
-	_, err = config.Load(func(name string) string {
-		assert.True(t, strings.Contains(string(page), "`"+name+"`"), name)
+	var pages string
+	for _, name := range []string{"configuration.md", "self-improvement.md"} {
+		page, err := os.ReadFile("../../../docs/" + name)
+		require.NoError(t, err)
+		pages += string(page)
+	}
+	_, err := config.Load(func(name string) string {
+		assert.True(t, strings.Contains(pages, "`"+name+"`"), name)
 		return ""
 	}, config.HTTP)
 	require.NoError(t, err)
