@@ -3,16 +3,21 @@ package main
 import (
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/contract"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
 	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // catalogue lists every family of tools that the builder offers.
 func catalogue(s *services) []tool.Tool {
+	directory := registry.NewDirectory(s.backend)
 	return slices.Concat(
 		wallet.Tools(s.backend),
+		contract.Tools(s.backend),
+		registry.Tools(directory, s.scripts),
 		improvement.Tools(s.backend, s.scripts, s.settings.Module),
 		devnet.Tools(s.devnet),
 	)

@@ -46,7 +46,7 @@ func (b *Backend) Status(ctx context.Context, hash cardano.Hash32) (Status, erro
 }
 
 func (b *Backend) strangersStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
-	indexCtx, cancel := context.WithTimeout(ctx, sideQuery)
+	indexCtx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
 	status, err := b.indexStatus(indexCtx, hash)
 	if err == nil {

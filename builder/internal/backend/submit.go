@@ -22,8 +22,8 @@ const (
 
 const (
 	submitTimeout = 18 * time.Second
-	// sideQuery bounds a question that the call can do without.
-	sideQuery = 3 * time.Second
+	// SideQuery bounds a question that the call can do without.
+	SideQuery = 3 * time.Second
 )
 
 // Receipt is the outcome of a submission that stands.
@@ -68,7 +68,7 @@ func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (pending.Record, 
 	if body.TTL != nil {
 		record.ValidUntil = *body.TTL
 	}
-	ctx, cancel := context.WithTimeout(ctx, sideQuery)
+	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
 	view, err := b.View(ctx, Query{Refs: body.Inputs})
 	if fault.CodeOf(err) == CodeWrongNetwork {
@@ -114,7 +114,7 @@ func (b *Backend) resendAncestors(ctx context.Context, record pending.Record) (r
 // explain finds out what a refusal means: a node answers a repeat of an accepted
 // transaction as it would a double spend.
 func (b *Backend) explain(ctx context.Context, record pending.Record, refusal error) (Receipt, error) {
-	ctx, cancel := context.WithTimeout(ctx, sideQuery)
+	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
 	status, _ := b.Status(ctx, record.Hash)
 	switch {

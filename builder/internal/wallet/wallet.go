@@ -15,9 +15,7 @@ const AwaitTool = "vector_await_transaction"
 // Tools lists the family.
 func Tools(b *backend.Backend) []tool.Tool {
 	t := tools{b}
-	spec := func(name, title, failure, description string) tool.Spec {
-		return tool.Spec{Name: name, Title: title, Failure: failure, Description: description, Effect: tool.OpenWorld}
-	}
+	spec := backend.Spec
 	submit := spec("vector_submit_transaction", "Submit a transaction", "Failed to submit transaction",
 		"Send a signed transaction: txHash with the signer's witness (preferred), or signedTxCbor. Safe to repeat.")
 	submit.Effect |= tool.Writes | tool.Irreversible | tool.Idempotent

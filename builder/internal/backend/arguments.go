@@ -4,6 +4,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // Assets is an argument that maps a policy id and a hex name to a quantity.
@@ -20,4 +21,20 @@ func (a Assets) With(coin amount.Lovelace, field string) (cardano.Value, error) 
 		tokens = append(tokens, cardano.Token{Asset: asset, Quantity: quantity})
 	}
 	return cardano.NewValue(coin, tokens...), nil
+}
+
+// UTxORef is an argument that names an output by its two parts.
+type UTxORef struct {
+	TxHash cardano.Hash32 `json:"txHash"`
+	Index  uint16         `json:"outputIndex"`
+}
+
+// OutRef converts the argument.
+func (r UTxORef) OutRef() cardano.OutRef {
+	return cardano.OutRef{TxHash: r.TxHash, Index: uint32(r.Index)}
+}
+
+// Spec describes a tool that reads the chain and changes nothing on it, as a build does.
+func Spec(name, title, failure, description string) tool.Spec {
+	return tool.Spec{Name: name, Title: title, Failure: failure, Description: description, Effect: tool.OpenWorld}
 }

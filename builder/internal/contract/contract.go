@@ -1,0 +1,63 @@
+// Package contract offers the tools that lock funds at a caller's Plutus script,
+// publish that script and spend from it.
+package contract
+
+import (
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+type tools struct{ *backend.Backend }
+
+// Tools lists the family.
+func Tools(b *backend.Backend) []tool.Tool {
+	t := tools{b}
+	return []tool.Tool{
+		tool.New(backend.Spec("vector_build_deploy_contract", "Build a contract's deployment", "Failed to build contract deployment",
+			"Build an unsigned first lock at a Plutus script's address, or publish the script for use by reference."), t.deploy),
+		tool.New(backend.Spec("vector_build_interact_contract", "Build a contract call", "Failed to build contract interaction",
+			"Build an unsigned lock at, or spend from, a Plutus script. Datums and redeemers are CBOR hex or cardano-cli JSON, d87980 by default."), t.interact),
+	}
+}
+
+type action string
+
+const (
+	lock    action = "lock"
+	spend   action = "spend"
+	publish action = "publish"
+)
+
+type built struct {
+	backend.Built
+	Action     action          `json:"action"`
+	Address    cardano.Address `json:"scriptAddress"`
+	ScriptHash cardano.Hash28  `json:"scriptHash"`
+	ScriptType string          `json:"scriptType"`
+	Lovelace   amount.Lovelace `json:"lovelace"`
+	UTxO       cardano.OutRef  `json:"utxo,omitzero" doc:"The locked or published output"`
+	DatumHash  cardano.Hash32  `json:"datumHash,omitzero" doc:"Set if only the hash goes on chain"`
+}
+
+func newBuilt(done action, script cardano.Script) built {
+	hash := script.Hash()
+	return built{Action: done, Address: cardano.ScriptAddress(hash), ScriptHash: hash, ScriptType: script.Language.String()}
+}
+
+func (b built) Text() string {
+	rows := []backend.Row{
+		{Label: "Action", Value: string(b.Action)},
+		{Label: "Script Address", Value: b.Address.String()},
+		{Label: "Script Hash", Value: b.ScriptHash.String()},
+		{Label: "Script Type", Value: b.ScriptType},
+	}
+	if b.Action != spend {
+		rows = append(rows, backend.Row{Label: "UTxO", Value: b.UTxO.String()})
+	}
+	if !b.DatumHash.IsZero() {
+		rows = append(rows, backend.Row{Label: "Datum Hash", Value: b.DatumHash.String()})
+	}
+	return b.Render(rows...)
+}

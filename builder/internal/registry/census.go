@@ -1,0 +1,67 @@
+package registry
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+)
+
+// census keeps the registry as it was at one block, so that paging and refining a
+// search read it once. It is dropped as soon as the tip is another block.
+type census struct{ latest atomic.Pointer[roll] }
+
+type roll struct {
+	tip    chain.Point
+	agents []entry // oldest first
+}
+
+// entry is an agent with its texts in lower case, for searching.
+type entry struct {
+	Agent
+	capabilities, everything string
+}
+
+// fieldBreak joins texts so that a search cannot match across two of them.
+const fieldBreak = "\x00"
+
+func (c *census) agents(ctx context.Context, client *chain.Client, registry cardano.Hash28) ([]entry, error) {
+	// The tip comes first, so that what is filed under it is never older than it.
+	tip, err := client.Tip(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if kept := c.latest.Load(); kept != nil && kept.tip == tip {
+		return kept.agents, nil
+	}
+	utxos, err := client.UTxOsAt(ctx, cardano.ScriptAddress(registry))
+	if err != nil {
+		return nil, err
+	}
+	agents := make([]entry, 0, len(utxos))
+	for _, utxo := range utxos {
+		for _, token := range utxo.Value.Under(registry) {
+			did, named := records.DIDOf(token.Asset)
+			if profile, err := records.Decode[records.Agent](utxo.Datum); err == nil && named && token.Quantity == 1 {
+				agents = append(agents, newEntry(Agent{DID: did, Agent: profile}))
+			}
+		}
+	}
+	slices.SortFunc(agents, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.RegisteredAt, b.RegisteredAt), bytes.Compare(a.DID.Name[:], b.DID.Name[:]))
+	})
+	c.latest.Store(&roll{tip: tip, agents: agents})
+	return agents, nil
+}
+
+func newEntry(agent Agent) entry {
+	capabilities := strings.ToLower(strings.Join(agent.Capabilities, fieldBreak))
+	everything := strings.ToLower(strings.Join([]string{agent.Name, agent.Description, agent.Framework, agent.Endpoint, capabilities}, fieldBreak))
+	return entry{Agent: agent, capabilities: capabilities, everything: everything}
+}

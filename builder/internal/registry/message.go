@@ -1,0 +1,100 @@
+package registry
+
+import (
+	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
+)
+
+const (
+	postage    amount.Lovelace = 2 * amount.PerAP3X
+	maxPayload                 = 512 // characters
+	protocol                   = "a2a"
+)
+
+// envelope is a message as it stands under txbuild.MessageLabel.
+type envelope struct {
+	Protocol []string `json:"msg"`
+	From     chunked  `json:"from"`
+	To       chunked  `json:"to"`
+	Type     chunked  `json:"type"`
+	Payload  chunked  `json:"payload"`
+}
+
+// chunked is text that metadata holds as a string, or as a list of pieces.
+type chunked string
+
+func (c *chunked) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '[' {
+		return json.UnmarshalDecode(decoder, (*string)(c))
+	}
+	var pieces []string
+	err := json.UnmarshalDecode(decoder, &pieces)
+	*c = chunked(strings.Join(pieces, ""))
+	return err
+}
+
+type outgoing struct {
+	backend.Payer
+	agentArgument
+	Type    string        `json:"message_type" enum:"inquiry,proposal,result"`
+	Payload tool.Verbatim `json:"payload" doc:"Up to 512 characters"`
+}
+
+type builtMessage struct {
+	backend.Built
+	To        records.DID     `json:"to"`
+	Type      string          `json:"type"`
+	Payload   string          `json:"payload"`
+	Recipient cardano.Address `json:"recipientAddress"`
+	Lovelace  amount.Lovelace `json:"lovelace"`
+}
+
+func (t tools) message(ctx context.Context, in outgoing) (builtMessage, error) {
+	if length := utf8.RuneCountInString(string(in.Payload)); length > maxPayload {
+		return builtMessage{}, fault.Invalid("payload", "is %d characters; the most is %d.", length, maxPayload)
+	}
+	view, agent, err := t.find(ctx, in.agentArgument, in.Query())
+	if err != nil {
+		return builtMessage{}, err
+	}
+	if agent.Owner.IsScript {
+		return builtMessage{}, fault.New(CodeBadRecord, "agent %s names a script as its owner, which might never release the payment.", agent.DID)
+	}
+	text, err := json.Marshal(envelope{
+		Protocol: []string{protocol}, From: chunked(in.ChangeAddress.String()), To: chunked(agent.DID.String()),
+		Type: chunked(in.Type), Payload: chunked(in.Payload),
+	})
+	if err != nil {
+		return builtMessage{}, err
+	}
+	out := builtMessage{To: agent.DID, Type: in.Type, Payload: untrusted.Clean(string(in.Payload), maxPayload), Recipient: agent.ownerAddress(), Lovelace: postage}
+	intent := txbuild.Intent{Outputs: []cardano.Output{{Address: out.Recipient, Value: cardano.Value{Coin: postage}}}}
+	if intent.Metadata, err = txbuild.MetadataFromJSON(text); err != nil {
+		return out, err
+	}
+	out.Built, err = t.Build(ctx, view, in.Payer, intent, fmt.Sprintf("Sends a public message, with %s for the agent's owner.", postage))
+	return out, err
+}
+
+func (b builtMessage) Text() string {
+	return b.Render(
+		backend.Row{Label: "To", Value: b.To.String()},
+		backend.Row{Label: "Type", Value: b.Type},
+		backend.Row{Label: "Payload", Value: quote(b.Payload)},
+		backend.Row{Label: "Recipient Address", Value: b.Recipient.String()},
+		backend.Row{Label: "Delivery", Value: fmt.Sprintf("%s, and a fee of %s", b.Lovelace, b.Fee)},
+	)
+}

@@ -1,0 +1,151 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
+)
+
+// feeAndChange is about what a registration needs beside its deposit.
+const feeAndChange = 2 * amount.PerAP3X
+
+type registration struct {
+	backend.Payer
+	Name         string   `json:"name"`
+	Description  string   `json:"description"`
+	Capabilities []string `json:"capabilities"`
+	Framework    string   `json:"framework"`
+	Endpoint     string   `json:"endpoint" doc:"URL, or empty"`
+}
+
+// builtChange is the result of a build that concerns one agent.
+type builtChange struct {
+	backend.Built
+	DID     records.DID     `json:"did"`
+	Name    string          `json:"name"`
+	Deposit amount.Lovelace `json:"deposit"`
+}
+
+func (b builtChange) render(rows ...backend.Row) string {
+	return b.Render(append([]backend.Row{{Label: "Agent DID", Value: b.DID.String()}, {Label: "Name", Value: quote(b.Name)}}, rows...)...)
+}
+
+type builtRegistration struct {
+	builtChange
+	Registry cardano.Address `json:"registryAddress"`
+}
+
+func (t tools) register(ctx context.Context, in registration) (out builtRegistration, err error) {
+	var agent Agent
+	fields := profileFields{Name: &in.Name, Description: &in.Description, Capabilities: &in.Capabilities, Framework: &in.Framework, Endpoint: &in.Endpoint}
+	if _, err := fields.apply(&agent.Agent); err != nil {
+		return out, err
+	}
+	deployment, err := t.Deployment(ctx)
+	if err != nil {
+		return out, err
+	}
+	view, err := t.View(ctx, in.Query())
+	if err != nil {
+		return out, err
+	}
+	wallet, err := t.Wallet(ctx, view, in.Payer)
+	if err != nil {
+		return out, err
+	}
+	seed, err := wallet.Seed(view.Params, records.AgentDeposit+feeAndChange)
+	if err != nil {
+		return out, err
+	}
+	key, _ := in.Key() // Wallet has checked it
+	agent.DID, agent.Owner, agent.RegisteredAt = records.NewDID(deployment.Registry, seed.Ref), records.Key(key), records.At(view.Now())
+	out.Registry = cardano.ScriptAddress(deployment.Registry)
+	agent.UTxO = cardano.UTxO{Ref: seed.Ref, Output: cardano.Output{
+		Address: out.Registry, Value: cardano.NewValue(records.AgentDeposit, cardano.Token{Asset: agent.DID.Asset(), Quantity: 1}),
+	}}
+	record := agent.record(view)
+	out.builtChange, err = t.change(ctx, view, in.Payer, agent, txbuild.Intent{
+		Inputs: []cardano.UTxO{seed}, Outputs: []cardano.Output{record},
+		Mints: []txbuild.Mint{{Asset: agent.DID.Asset(), Quantity: 1, Redeemer: records.RegisterRedeemer(seed.Ref)}},
+	}, fmt.Sprintf("Registers an agent, locking %s until it is deregistered.", record.Value.Coin))
+	return out, err
+}
+
+func (b builtRegistration) Text() string {
+	return b.render(
+		backend.Row{Label: "NFT Asset Name", Value: b.DID.Name.String()},
+		backend.Row{Label: "Registry Address", Value: b.Registry.String()},
+		backend.Row{Label: "Deposit", Value: b.Deposit.String()},
+	)
+}
+
+// record is the agent's next output: what it holds now, topped up if the profile needs it.
+func (a Agent) record(view *backend.View) cardano.Output {
+	return txbuild.AtLeastMinimum(view.Params, cardano.Output{Address: a.UTxO.Address, Value: a.UTxO.Value, Datum: records.Encode(a.Agent)})
+}
+
+// change builds an intent that runs the registry's script under the payer's
+// signature. Its first output is the agent's deposit.
+func (t tools) change(ctx context.Context, view *backend.View, payer backend.Payer, agent Agent, intent txbuild.Intent, summary string) (builtChange, error) {
+	script, err := t.scripts.Script(ctx, agent.DID.Policy)
+	if err != nil {
+		return builtChange{}, err
+	}
+	key, _ := payer.Key() // Build refuses a payer without one
+	intent.Scripts, intent.Signers = []cardano.Script{script}, []cardano.Hash28{key}
+	built, err := t.Build(ctx, view, payer, intent, summary)
+	if err != nil {
+		return builtChange{}, err
+	}
+	t.directory.expect(agent, built)
+	return builtChange{Built: built, DID: agent.DID, Name: untrusted.Clean(agent.Name, records.MaxName), Deposit: intent.Outputs[0].Value.Coin}, nil
+}
+
+// profileFields are the parts of a profile that a caller gives.
+type profileFields struct {
+	Name         *string   `json:"name,omitzero"`
+	Description  *string   `json:"description,omitzero"`
+	Capabilities *[]string `json:"capabilities,omitzero"`
+	Framework    *string   `json:"framework,omitzero"`
+	Endpoint     *string   `json:"endpoint,omitzero"`
+}
+
+// apply sets the fields that are given, checks them, and returns their names.
+func (f profileFields) apply(agent *records.Agent) (given []string, err error) {
+	switch {
+	case f.Name != nil && *f.Name == "":
+		return nil, fault.Invalid("name", "must not be empty.")
+	case f.Capabilities != nil && slices.Contains(*f.Capabilities, ""):
+		return nil, fault.Invalid("capabilities", "must not hold a blank item.")
+	case f.Endpoint != nil && *f.Endpoint != "" && !isURL(*f.Endpoint):
+		return nil, fault.Invalid("endpoint", "must be a whole URL, such as https://example.com/agent, or empty.")
+	}
+	given = set(given, "name", &agent.Name, f.Name)
+	given = set(given, "description", &agent.Description, f.Description)
+	given = set(given, "capabilities", &agent.Capabilities, f.Capabilities)
+	given = set(given, "framework", &agent.Framework, f.Framework)
+	given = set(given, "endpoint", &agent.Endpoint, f.Endpoint)
+	return given, agent.Check()
+}
+
+func set[T any](given []string, name string, field, value *T) []string {
+	if value == nil {
+		return given
+	}
+	*field = *value
+	return append(given, name)
+}
+
+func isURL(text string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && parsed.IsAbs() && parsed.Host+parsed.Opaque != ""
+}
