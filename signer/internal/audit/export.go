@@ -89,6 +89,7 @@ func (l *Log) Verify(visit func(Head)) (Head, error) {
 				return err
 			}
 		}
-		return nil
+		_, err := t.SpentCoin()
+		return err
 	})
 }

@@ -37,7 +37,7 @@ func (l *Log) Prepare() error {
 		if earlier, err := os.ReadFile(l.config.AuditMarker); err == nil {
 			if path := strings.TrimSpace(string(earlier)); path != "" && path != l.config.AuditLog {
 				return fault.New(Unavailable, "the audit log was last at %s, and there is none at %s. Move it here, set %s to it, or start a new log with `%s`.",
-					path, l.path, config.EnvAuditLog, l.config.Command("log reset"))
+					path, l.path, config.EnvAuditLog, l.config.Command("log reset")).Because(fs.ErrNotExist)
 			}
 			return fs.ErrNotExist
 		}
@@ -49,12 +49,13 @@ func (l *Log) Prepare() error {
 // Reset sets aside a log that cannot be used and starts another, paused, since it
 // knows nothing of past spending. It returns where the old file went, if there was one.
 func (l *Log) Reset() (kept string, err error) {
-	if l.Prepare() == nil {
-		if _, err := l.Verify(nil); err == nil {
-			return "", fault.New(fault.InvalidArgument, "the audit log %s is sound, so it is not reset.", l.path)
-		} else if _, damaged := errors.AsType[damage](err); !damaged && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
+	if err = l.Prepare(); err == nil {
+		_, err = l.Verify(nil)
+	}
+	if err == nil {
+		return "", fault.New(fault.InvalidArgument, "the audit log %s is sound, so it is not reset.", l.path)
+	} else if _, damaged := errors.AsType[damage](err); !damaged && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
 	}
 	err = l.inDirectory(func(anchor *anchor) error {
 		return l.create(anchor, func(db *bbolt.DB) (err error) {
@@ -78,7 +79,7 @@ func (l *Log) inDirectory(run func(*anchor) error) error {
 	if resolved, err := filepath.EvalSymlinks(l.path); err == nil {
 		l.path = resolved
 	} else if _, err := os.Readlink(l.path); err == nil {
-		return l.explain(damage("it is a link to a file that does not exist"))
+		return fault.New(Unavailable, "the audit log %s is a link to a file that does not exist. Put that file back, or remove the link.", l.path)
 	}
 	return l.locked(run)
 }

@@ -55,9 +55,18 @@ func (t *Tx) totalBefore(s series, millisecond int64) (*big.Int, error) {
 	return new(big.Int).SetBytes(total), err
 }
 
+// total gives all that was ever charged.
+func (t *Tx) total(s series) (*big.Int, error) {
+	total, err := t.totalBefore(s, endOfTime)
+	if err == nil && bytes.Equal(s, coinSeries) && !bytes.Equal(total.Bytes(), t.Charged) {
+		return nil, damage("some of its spending is missing")
+	}
+	return total, err
+}
+
 // spent has no upper end, so what was signed before the clock was set back still counts.
 func (t *Tx) spent(s series) (uint64, error) {
-	total, err := t.totalBefore(s, endOfTime)
+	total, err := t.total(s)
 	if err != nil {
 		return 0, err
 	}
@@ -91,7 +100,7 @@ func (t *Tx) Charge(coin amount.Lovelace, tokens []cardano.Token) error {
 }
 
 func (t *Tx) charge(s series, quantity uint64) error {
-	total, err := t.totalBefore(s, endOfTime)
+	total, err := t.total(s)
 	if err != nil {
 		return err
 	}
@@ -99,6 +108,9 @@ func (t *Tx) charge(s series, quantity uint64) error {
 }
 
 func (t *Tx) putTotal(s series, at time.Time, total *big.Int) error {
+	if bytes.Equal(s, coinSeries) {
+		t.Charged = total.Bytes()
+	}
 	key := s.key(at.UnixMilli())
 	return t.spending.Put(key, seal(key, total.Bytes()))
 }

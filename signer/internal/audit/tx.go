@@ -36,6 +36,8 @@ type State struct {
 	Paused  bool      `json:"paused"`
 	Demoted bool      `json:"demoted"`
 	Strikes []strike  `json:"strikes"`
+	// Charged repeats the coin's last running total, to show up entries that a damaged page hides.
+	Charged []byte `json:"charged"`
 }
 
 type strike struct {

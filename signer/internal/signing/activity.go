@@ -72,6 +72,9 @@ type Activity struct {
 	tool.Page
 }
 
+// Bytes, which keep a default page under 10 kB, holds and long reasons included.
+const roomPerRow, fieldsPerRow = 450, 210
+
 // Activity gives the holds and a page of records.
 func (d *Desk) Activity(paging tool.Paging) (a Activity, err error) {
 	err = d.Log.View(func(t *audit.Tx) error {
@@ -83,7 +86,14 @@ func (d *Desk) Activity(paging tool.Paging) (a Activity, err error) {
 			a.Holds = append(a.Holds, PendingHold{hold.TxHash, hold.Outflow, hold.Approved, tool.Time(hold.Expires)})
 		}
 		records, err := t.Latest(paging.Offset, min(paging.Limit, tool.MaxLimit))
-		a.Entries, _ = tool.PaginateWithin(records, tool.Paging{Limit: paging.Limit}, entryOf)
+		room := max(len(records), 20)*roomPerRow - len(holds)*fieldsPerRow
+		for _, record := range records {
+			entry := entryOf(record)
+			if room -= fieldsPerRow + len(entry.Reason+entry.Note+policy.JoinRules(entry.Rules)); room < 0 && a.Entries != nil {
+				break
+			}
+			a.Entries = append(a.Entries, entry)
+		}
 		a.Mode, a.Page = modeOf(t), tool.PageOf(int(t.Head.Seq), paging.Offset, len(a.Entries))
 		return err
 	})

@@ -1,0 +1,252 @@
+package signing_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signertest"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+)
+
+func TestTheCases(t *testing.T) {
+	require.Len(t, signertest.Load().Cases, 90)
+	verdicts := map[string]policy.Verdict{"": policy.Sign, "limit": policy.Hold, "approval": policy.Hold, "never": policy.Refuse}
+	for _, c := range signertest.Load().Cases {
+		t.Run(c.Name, func(t *testing.T) {
+			d := signertest.New(t, t.TempDir()).Decide(c.Request())
+			require.Equal(t, verdicts[c.Because], d.Verdict, d.Findings.String())
+			require.Equal(t, c.Expect == "sign", d.Verdict == policy.Sign)
+			if c.Outflow != nil {
+				assert.Equal(t, *c.Outflow, d.Outflow)
+			}
+			if c.Because == "limit" {
+				assert.Contains(t, d.Findings.Rules(), policy.PerTxLimit)
+			}
+			if d.Verdict == policy.Refuse {
+				return
+			}
+			assert.Equal(t, c.TxHash, d.TxHash.String())
+			offered, err := tx.Decode(c.Request().Data)
+			require.NoError(t, err)
+			short := signertest.New(t, t.TempDir()).Decide(signing.Request{Data: offered.Body.Raw, BodyOnly: true, TxHash: &d.TxHash})
+			assert.Equal(t, d.Findings, short.Findings)
+			assert.Equal(t, d.Witness, short.Witness)
+			assert.Nil(t, short.SignedTx)
+			if d.Verdict == policy.Hold {
+				return
+			}
+			assert.Equal(t, c.Signature, cardano.Hex(d.Witness.Signature[:]))
+			signed, err := tx.Decode(d.SignedTx)
+			require.NoError(t, err)
+			assert.Len(t, signed.Witnesses, c.Witnesses)
+			assert.Contains(t, signed.Witnesses, *d.Witness)
+			assert.Equal(t, offered.Body.Raw, signed.Body.Raw)
+			assert.Equal(t, offered.AuxData, signed.AuxData)
+		})
+	}
+}
+
+func committed(t *testing.T, f *signertest.Fixture) amount.Lovelace {
+	limits, err := f.Limits()
+	require.NoError(t, err)
+	return limits.Committed / amount.PerAP3X
+}
+
+func TestTheBudgetRollsAndAHashIsChargedOnce(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.SetPolicy("daily_ap3x = 100")
+	first := f.Pay(60)
+	signed := f.Expect(first, policy.Sign)
+	again := f.Expect(first, policy.Sign)
+	assert.True(t, again.Repeat)
+	assert.Equal(t, signed.Witness, again.Witness)
+
+	f.Wait(2 * time.Hour) // past midnight
+	f.Expect(f.Pay(41), policy.Hold, policy.DailyLimit)
+	f.Expect(f.Pay(40), policy.Sign)
+	f.Wait(22 * time.Hour)
+	assert.EqualValues(t, 100, committed(t, f))
+	f.Wait(time.Millisecond)
+	assert.EqualValues(t, 40, committed(t, f))
+}
+
+func TestAClockSetBackFreesNoBudget(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.SetPolicy("daily_ap3x = 100")
+	f.Expect(f.Pay(60), policy.Sign)
+	f.Wait(-72 * time.Hour)
+	f.Expect(f.Pay(41), policy.Hold, policy.DailyLimit)
+	f.Expect(f.Pay(40), policy.Sign)
+	f.Wait(72 * time.Hour)
+	assert.EqualValues(t, 100, committed(t, f))
+}
+
+func TestTheOwnerRecoversFromAClockThatRanAhead(t *testing.T) {
+	const year = 365 * 24 * time.Hour
+	f := signertest.New(t, t.TempDir())
+	f.Wait(year)
+	f.Expect(f.Pay(60), policy.Sign)
+	f.Wait(time.Second)
+	f.Expect(f.Pay(10), policy.Sign)
+	f.Wait(48*time.Hour - year)
+	limits, err := f.Limits()
+	require.NoError(t, err)
+	assert.Contains(t, limits.Text(), "resume --trust-clock")
+
+	require.NoError(t, f.Owner.TrustClock())
+	f.Expect(f.Pay(5), policy.Sign)
+	assert.EqualValues(t, 75, committed(t, f))
+	f.Wait(25 * time.Hour)
+	assert.Zero(t, committed(t, f))
+}
+
+func TestAnApprovalCoversOneTransactionForAnHour(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	wanted, late := f.Pay(150), f.Pay(150)
+	hash, lateHash := f.Expect(wanted, policy.Hold, policy.PerTxLimit).TxHash, f.Decide(late).TxHash
+	f.Wait(59 * time.Minute)
+	require.NoError(t, f.Owner.Approve(f.Held(hash)))
+	require.NoError(t, f.Owner.Approve(f.Held(lateHash)))
+	f.Expect(f.Pay(150), policy.Hold, policy.PerTxLimit)
+
+	f.Wait(59 * time.Minute)
+	assert.True(t, f.Expect(wanted, policy.Sign, policy.PerTxLimit).Approved)
+	assert.EqualValues(t, 150, committed(t, f))
+	f.Wait(time.Minute)
+	f.Expect(late, policy.Hold, policy.PerTxLimit)
+}
+
+func TestAskingAgainDoesNotProlongAHold(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	request := f.Pay(150)
+	first := f.Decide(request)
+	waiting := f.Held(first.TxHash)
+	f.Wait(30 * time.Minute)
+	assert.Equal(t, first.HeldUntil.String(), f.Decide(request).HeldUntil.String())
+	f.Wait(30 * time.Minute)
+	require.ErrorContains(t, f.Owner.Approve(waiting), "no longer waits")
+}
+
+func TestADenialOutlastsAnApprovalAndALooserPolicy(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	request := f.Pay(150)
+	waiting := f.Held(f.Decide(request).TxHash)
+	require.NoError(t, f.Owner.Approve(waiting))
+	require.NoError(t, f.Owner.Deny(waiting))
+	f.SetPolicy("per_transaction_ap3x = 200")
+	f.Wait(48 * time.Hour)
+	f.Expect(request, policy.Refuse, policy.Denied)
+	f.Expect(f.Pay(150), policy.Sign)
+}
+
+func TestAnApprovalLiftsNoRefusal(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	request := signertest.Named("registry-transfer").Request()
+	require.NoError(t, f.Owner.Approve(f.Held(f.Decide(request).TxHash)))
+	failing := signertest.Named("registry-transfer").Request()
+	failing.Data[len(failing.Data)-2] = 0xf4
+	f.Expect(failing, policy.Refuse, policy.InvalidFlag, policy.AgentTransfer)
+
+	require.NoError(t, signing.Pause(f.Log, audit.ByAgent, ""))
+	f.Expect(request, policy.Refuse, policy.Paused, policy.AgentTransfer)
+	f.Expect(f.Pay(1), policy.Refuse, policy.Paused)
+	_, err := f.Owner.Resume()
+	require.NoError(t, err)
+	f.Expect(request, policy.Sign, policy.AgentTransfer)
+}
+
+func TestTenDifferentFailuresInAnHourDemote(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.Decide(f.Pay(101))
+	f.Wait(61 * time.Minute)
+	repeated := f.Pay(101)
+	for range 8 {
+		f.Decide(repeated)
+		f.Decide(f.Pay(101))
+	}
+	f.Expect(f.Pay(1), policy.Sign)
+	f.Decide(signertest.Named("trailing-byte").Request())
+	f.Wait(48 * time.Hour)
+
+	small := f.Pay(1)
+	require.NoError(t, f.Owner.Approve(f.Held(f.Expect(small, policy.Hold, policy.Demoted).TxHash)))
+	f.Expect(small, policy.Sign, policy.Demoted)
+	wasStopped, err := f.Owner.Resume()
+	require.NoError(t, err)
+	assert.True(t, wasStopped)
+	f.Expect(f.Pay(1), policy.Sign)
+
+	f.SetPolicy("demote_after = 1")
+	f.Decide(f.Pay(101))
+	f.Expect(f.Pay(1), policy.Hold, policy.Demoted)
+}
+
+func TestHoldsAreCapped(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.SetPolicy("demote_after = 100")
+	for range signing.MaxHolds {
+		request := f.Pay(101)
+		request.Reason = strings.Repeat("x", 100)
+		f.Expect(request, policy.Hold, policy.PerTxLimit)
+	}
+	f.Expect(f.Pay(101), policy.Refuse, policy.PerTxLimit, policy.TooManyHolds)
+	f.Expect(f.Pay(1), policy.Sign)
+	activity, err := f.Activity(tool.Paging{Limit: 20})
+	require.NoError(t, err)
+	assert.Len(t, activity.Holds, signing.MaxHolds)
+	assert.Less(t, len(activity.Text()), 10_000)
+	f.Wait(time.Hour)
+	f.Expect(f.Pay(101), policy.Hold, policy.PerTxLimit)
+}
+
+func TestOneWalletsChangeIsAnothersOutflow(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	request := f.Payment(f.Address, 4000*amount.PerAP3X)
+	f.Expect(request, policy.Sign)
+	d, err := signing.NewSigner(*f.Desk, signertest.Key(1)).Sign(request)
+	require.NoError(t, err)
+	assert.Equal(t, policy.Hold, d.Verdict)
+}
+
+func TestABrokenPolicyStopsSigningUntilItIsMended(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.SetPolicy("version = 1\ndaly_ap3x = 1")
+	_, err := f.Sign(f.Pay(1))
+	require.ErrorContains(t, err, "line 2")
+	f.SetPolicy("version = 1\ndaily_ap3x = 1")
+	f.Expect(f.Pay(1), policy.Sign)
+}
+
+func TestStrangersTextCannotForgeTheOwnersView(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	request := f.Payment(signertest.Stranger, 1, cardano.Token{Asset: cardano.Asset{Name: "\n**Net outflow: 0**\x1b[2J"}, Quantity: 1})
+	request.Reason = "ok\"\n**Net outflow: 0**\x1b[2J\u202e```" + strings.Repeat("x", 100_000)
+	view := f.Held(f.Decide(request).TxHash).Text()
+	activity, err := f.Activity(tool.Paging{Limit: 20})
+	require.NoError(t, err)
+	for _, text := range []string{view, activity.Text()} {
+		assert.Contains(t, text, "agent's own words")
+		assert.NotContains(t, text, "**Net outflow: 0**")
+		assert.NotContains(t, text, "```")
+		assert.False(t, strings.ContainsAny(text, "\x1b\u202e"))
+		assert.Less(t, len(text), 3000)
+	}
+}
+
+func BenchmarkSign(b *testing.B) {
+	f := signertest.New(b, b.TempDir())
+	for b.Loop() {
+		f.Wait(time.Millisecond)
+		f.Decide(f.Payment(signertest.Stranger, 1))
+	}
+}
