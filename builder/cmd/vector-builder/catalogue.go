@@ -18,7 +18,7 @@ func catalogue(s *services) []tool.Tool {
 		wallet.Tools(s.backend),
 		contract.Tools(s.backend),
 		registry.Tools(directory, s.scripts),
-		improvement.Tools(s.backend, s.scripts, s.settings.Module),
+		improvement.Tools(s.backend, directory, s.scripts, s.settings.Module),
 		devnet.Tools(s.devnet),
 	)
 }

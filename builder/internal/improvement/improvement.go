@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/validators"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -15,7 +16,6 @@ import (
 
 // Why a build is refused.
 const (
-	CodeNotOwner    fault.Code = "not_owner"
 	CodeCooldown    fault.Code = "cooldown"
 	CodeModuleRule  fault.Code = "module_rule"
 	CodeUnavailable fault.Code = "module_unavailable"
@@ -26,14 +26,15 @@ type tools struct {
 	*backend.Backend
 	settings Settings
 	scripts  *validators.Source
+	agents   *registry.Directory
 	history  *history
 	// movedCrossRefs is where the index last saw the cross-references' token.
 	movedCrossRefs atomic.Pointer[cardano.OutRef]
 }
 
 // Tools lists the family.
-func Tools(b *backend.Backend, scripts *validators.Source, settings Settings) []tool.Tool {
-	t := &tools{Backend: b, settings: settings, scripts: scripts, history: newHistory(b.Chain)}
+func Tools(b *backend.Backend, agents *registry.Directory, scripts *validators.Source, settings Settings) []tool.Tool {
+	t := &tools{Backend: b, settings: settings, scripts: scripts, agents: agents, history: newHistory(b.Chain)}
 	spec := func(name, title, failure, description string) tool.Spec {
 		return tool.Spec{Name: name, Title: title, Failure: "Failed to " + failure, Description: description, Effect: tool.OpenWorld}
 	}

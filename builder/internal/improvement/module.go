@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/builder/internal/validators"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -62,14 +63,14 @@ func (t *tools) openFor(ctx context.Context, in staker, k kind) (*module, error)
 	if k != kindProposal {
 		query.Addresses = append(query.Addresses, m.proposals)
 	}
-	view, registration, agent, err := t.findAgent(ctx, did, query)
+	view, agent, err := t.agents.Find(ctx, did, query)
 	if err != nil {
 		return nil, err
 	}
-	if agent.Owner != m.author.Owner {
-		return nil, fault.New(CodeNotOwner, "agent %s belongs to another key than changeAddress's. Stake as an agent that this wallet owns, or register one.", did)
+	if err := agent.CheckOwner(in.Payer); err != nil {
+		return nil, err
 	}
-	m.view, m.registration, m.author.Agent = view, registration, did.Name
+	m.view, m.registration, m.author.Agent = view, agent.UTxO, did.Name
 	if err := m.orient(query.Refs); err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (m *module) own(ref cardano.OutRef, k kind) (stake, error) {
 	case !ok || s.kind != k:
 		return s, fault.New(fault.NotFound, "%s is not an unspent %s on this network. vector_self_improvement_browse with entity stakes lists the wallet's.", ref, k)
 	case s.Owner != m.author.Owner:
-		return s, fault.New(CodeNotOwner, "the %s at %s belongs to another key than changeAddress's. Only its owner can use it.", k, ref)
+		return s, fault.New(registry.CodeNotOwner, "the %s at %s belongs to another key than changeAddress's. Only its owner can use it.", k, ref)
 	}
 	return s, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
 	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -31,7 +32,7 @@ func TestNoLockIsBuiltThatCouldNotBeSubmitted(t *testing.T) {
 		words string
 	}{
 		{args{"stakeApex": 24.999999}, rule, "minimum for a proposal is 25.000000 AP3X"},
-		{args{"agentDid": bob.Agent}, improvement.CodeNotOwner, "another key"},
+		{args{"agentDid": bob.Agent}, registry.CodeNotOwner, "another payment key"},
 		{args{"agentDid": document("nobody")}, fault.NotFound, document("nobody").String()},
 		{args{"agentDid": records.DID{Policy: w.ProposalMint, Name: ada.Agent}}, invalid, "belongs to registry"},
 		{args{"priority": "Emergency", "stakeApex": 125}, rule, "not a GeneralSuggestion"},
@@ -178,11 +179,11 @@ func TestOnlyItsOwnerMovesAStake(t *testing.T) {
 	ada, bob := w.agent("ada"), w.agent("bob")
 	lock := ada.run("proposal_lock", ada.proposal(nil)).ref()
 	proposal := ada.propose()
-	w.refused("proposal_spend", bob.lock(lock), improvement.CodeNotOwner, "another key")
-	w.refused("amend", bob.amendment(proposal, "mine"), improvement.CodeNotOwner, "another key")
-	w.refused("withdraw", ada.withdrawal(bob.criticise(proposal)), improvement.CodeNotOwner, "another key")
+	w.refused("proposal_spend", bob.lock(lock), registry.CodeNotOwner, "another key")
+	w.refused("amend", bob.amendment(proposal, "mine"), registry.CodeNotOwner, "another key")
+	w.refused("withdraw", ada.withdrawal(bob.criticise(proposal)), registry.CodeNotOwner, "another key")
 	w.wait(8 * day)
-	w.refused("withdraw", bob.withdrawal(proposal), improvement.CodeNotOwner, "another key")
+	w.refused("withdraw", bob.withdrawal(proposal), registry.CodeNotOwner, "another key")
 	expiry, err := tx.Decode(ada.withdraw(proposal).CBOR)
 	require.NoError(t, err)
 	assert.Equal(t, []cardano.Hash28{ada.KeyHash}, expiry.Body.RequiredSigners)

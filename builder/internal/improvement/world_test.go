@@ -14,6 +14,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
 	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/validators"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -50,7 +51,7 @@ func newWorld(t testing.TB, c *devnettest.Chain, settings improvement.Settings) 
 	t.Helper()
 	deployment, err := c.Backend.Deployment(t.Context())
 	require.NoError(t, err)
-	return &world{c, deployment, t, improvement.Tools(c.Backend, validators.NewSource(c.Client, ""), settings)}
+	return &world{c, deployment, t, improvement.Tools(c.Backend, registry.NewDirectory(c.Backend), validators.NewSource(c.Client, ""), settings)}
 }
 
 func start(t *testing.T) *world {
