@@ -88,3 +88,21 @@ func TestSetupRelaysClaudeDesktopToARemoteBuilder(t *testing.T) {
 	signer := harness.Signer{Client: d.start(servers["vector-signer"]), Address: address}
 	payFromNewWallet(t, harness.Builder{Client: d.start(servers["vector-builder"])}, signer)
 }
+
+func TestSetupTakesOverAnEarlierEntry(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	write := func(network string) {
+		entry := `{"command": "node", "args": ["signer.js"], "env": {"VECTOR_NETWORK": "` + network + `", "VECTOR_SIGNER_MNEMONIC_FILE": "~/words"}}`
+		require.NoError(t, os.WriteFile(d.path(".claude.json"), []byte(`{"mcpServers": {"vector-signer": `+entry+`}}`), 0o600))
+	}
+	write("main net")
+	d.run("setup", "claude-code").failedWith("choose one with --network")
+
+	write(" Mainnet ")
+	result := d.run("setup", "claude-code").succeeded()
+	assert.NotContains(t, result.stderr, "vector-signer init")
+	assert.Contains(t, result.stdout, `"Read(/`+d.path("words")+`)"`)
+	assert.Equal(t, "mainnet", d.entries(".claude.json")["vector-builder"].Env["VECTOR_NETWORK"])
+	assert.Empty(t, d.entries(".claude.json")["vector-signer"].Args)
+}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/skip2/go-qrcode"
 	"github.com/spf13/cobra"
 	"github.com/tyler-smith/go-bip39"
+	"golang.org/x/term"
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
@@ -131,7 +133,14 @@ func showFunding(data, notes io.Writer, address string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(notes, "\n%s\n", code.ToSmallString(false))
+	fmt.Fprintln(notes)
+	row := "%s\n"
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		row = "\x1b[97;40m%s\x1b[0m\n" // a light theme would invert the code
+	}
+	for line := range strings.Lines(code.ToSmallString(false)) {
+		fmt.Fprintf(notes, row, strings.TrimSuffix(line, "\n"))
+	}
 	fmt.Fprintln(data, address)
 	fmt.Fprint(notes, `
 Send AP3X to this address on Vector, and only what the agent may spend. It is the

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -80,15 +81,16 @@ func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
 		fmt.Fprintf(notes, "Kept from the earlier entries: %s.\n", strings.Join(change.Kept, ", "))
 	}
 	if plan.Socket != "" {
+		fmt.Fprintln(notes, "The signer behind the socket has its own wallet and limits: no variable of the client reaches it.")
 		return nil
 	}
-	adviseOnKey(notes, plan, settings)
+	adviseOnKey(notes, change.SignerEnv, settings)
 	if client != clients.ClaudeCode || f.dryRun {
 		return nil
 	}
-	fmt.Fprintln(notes, "\nAdd these to Claude Code's settings.json to keep its tools away from the signer.",
-		"\nThey stop accidents, not a determined shell: for that, see docs/isolation.md.")
-	rules, err := clients.DenyRules(change.Path, privatePaths(plan, settings))
+	fmt.Fprintln(notes, "\nAdd these to Claude Code's settings.json to keep its tools away from the signer.\n"+
+		"They stop accidents, not a determined shell: for that, see docs/isolation.md.")
+	rules, err := clients.DenyRules(change.Path, privatePaths(change.SignerEnv, settings))
 	if err != nil {
 		return err
 	}
@@ -190,22 +192,25 @@ func findBuilder(beside string) (string, error) {
 	return "", fmt.Errorf("%s is neither in %s nor on the PATH; install it there", clients.BuilderName, beside)
 }
 
-func adviseOnKey(notes io.Writer, plan clients.Plan, settings config.Config) {
-	if plan.SignerEnv[keys.EnvMnemonicFile] != "" || keystore.Recorded(storedPath(settings)) {
-		return
+func adviseOnKey(notes io.Writer, env map[string]string, settings config.Config) {
+	given := cmp.Or(env[keys.EnvMnemonicFile], env[keys.EnvMnemonic], env[keys.EnvPrivateKey]) != ""
+	switch stored := keystore.Recorded(storedPath(settings)); {
+	case given && stored:
+		fmt.Fprintln(notes, "The signer's entry gives a key, and init has stored one. Unless they are the same wallet, the signer will not start: remove one.")
+	case !given && !stored:
+		fmt.Fprintln(notes, "No wallet is stored yet, and setup never copies a key into a client's file. Run `vector-signer init`, with --restore to keep a mnemonic that you have.")
 	}
-	fmt.Fprintln(notes, "No wallet is stored yet, and setup never copies a key into a client's file. Run `vector-signer init`, with --restore to keep a mnemonic that you have.")
 }
 
 // privatePaths names a file, not its folder, where the owner chose the place: that
 // folder may be the project on which the agent works.
-func privatePaths(plan clients.Plan, settings config.Config) []string {
+func privatePaths(env map[string]string, settings config.Config) []string {
 	paths := []string{filepath.Join(settings.Dir, "**")}
-	if plan.SignerEnv[config.EnvAuditLog] == "" {
+	if env[config.EnvAuditLog] == "" {
 		paths = append(paths, filepath.Join(filepath.Dir(settings.AuditLog), "**"))
 	}
 	for _, name := range []string{config.EnvAuditLog, config.EnvPolicyFile, keys.EnvMnemonicFile} {
-		if path := plan.SignerEnv[name]; path != "" {
+		if path := config.ExpandHome(env[name]); filepath.IsAbs(path) {
 			paths = append(paths, path)
 		}
 	}

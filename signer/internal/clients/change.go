@@ -21,6 +21,8 @@ type Change struct {
 	Plan Plan
 	// Kept names the variables of our earlier entries that stay in force.
 	Kept []string
+	// SignerEnv is all that the client will give the signer, kept variables included.
+	SignerEnv map[string]string
 
 	before, after []byte
 }
@@ -36,24 +38,31 @@ func Prepare(path string, plan Plan) (*Change, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	plan.Network = cmp.Or(plan.Network, earlierNetwork(before), network.TestnetName)
+	builder, signer := variables(before)
+	// A repeated setup must not move the agent to another chain.
+	chain, known := network.ByName(cmp.Or(plan.Network, builder[networkVariable], signer[networkVariable], network.TestnetName))
+	if !known {
+		return nil, fmt.Errorf("%s was left as it is: its %s is not testnet, mainnet or devnet; choose one with --network", path, networkVariable)
+	}
+	plan.Network = chain.Name
 	after, kept, err := plan.edit(before)
 	if err != nil {
 		return nil, fmt.Errorf("%s was left as it is: %w", path, err)
 	}
-	return &Change{Path: path, Plan: plan, Kept: kept, before: before, after: after}, nil
+	_, signer = variables(after)
+	return &Change{Path: path, Plan: plan, Kept: kept, SignerEnv: signer, before: before, after: after}, nil
 }
 
-// earlierNetwork keeps a repeated setup from moving the agent to another chain.
-// What is wrong with the file is for edit to report.
-func earlierNetwork(content []byte) string {
+// variables gives those of our two entries. What is wrong with the file is for
+// edit to report.
+func variables(content []byte) (builder, signer map[string]string) {
 	doc, err := parse(content)
 	if err != nil {
-		return ""
+		return nil, nil
 	}
-	builder, _ := doc.entry(BuilderName)
-	signer, _ := doc.entry(SignerName)
-	return cmp.Or(builder.Env[networkVariable], signer.Env[networkVariable])
+	builderEntry, _ := doc.entry(BuilderName)
+	signerEntry, _ := doc.entry(SignerName)
+	return builderEntry.Env, signerEntry.Env
 }
 
 // Preview shows our two entries alone, without the token. The rest of a real

@@ -161,3 +161,17 @@ func TestApplyLeavesAFileThatChangedMeanwhile(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, `{"a":1}`, string(content))
 }
+
+func FuzzEdit(f *testing.F) {
+	f.Add("\uFEFF{\r\n\t\"a\": [1, {}],\r\n\t\"mcpServers\": {\"other\": {}}\r\n}")
+	f.Add(`{"mcpServers": {"vector-signer": {"env": {"A": "b"}, "cwd": "/"}}}`)
+	f.Fuzz(func(t *testing.T, content string) {
+		after, _, err := local.edit([]byte(content))
+		if err != nil {
+			return
+		}
+		_, signer := variables(after)
+		assert.Equal(t, "devnet", signer[networkVariable])
+		assert.Equal(t, string(after), edited(t, local, string(after)))
+	})
+}

@@ -46,3 +46,15 @@ func TestABadKeyFileIsRefusedWithoutBeingQuoted(t *testing.T) {
 		assert.NotContains(t, err.Error(), "c0ffee")
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(`{"version": 1, "address": "` + address + `", "place": "file", "accountKey": "010203"}`))
+	f.Add([]byte(`{"version": 1, "address": "` + address + `", "place": "keychain"}`))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if wallet, err := Parse(content); err != nil {
+			assert.Regexp(t, `^it (is damaged|has format \d+ and)`, err.Error())
+		} else {
+			assert.True(t, wallet.Place == Keychain || len(wallet.AccountKey) > 0)
+		}
+	})
+}
