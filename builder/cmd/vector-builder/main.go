@@ -19,6 +19,7 @@ import (
 )
 
 func main() {
+	spareSmallHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process without waiting for the drain.
 	context.AfterFunc(ctx, stop)
