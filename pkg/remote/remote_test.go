@@ -9,11 +9,11 @@ import (
 
 func TestURL(t *testing.T) {
 	for text, want := range map[string]string{
-		" HTTPS://builder.example/ ":    "https://builder.example/mcp",
+		"HTTPS://builder.example/":      "https://builder.example/mcp",
 		"https://builder.example/v/mcp": "https://builder.example/v/mcp",
 		"http://localhost:3000":         "http://localhost:3000/mcp",
 	} {
-		u, err := URL(text, "token")
+		u, err := URL(" "+text+"\n", "token")
 		require.NoError(t, err)
 		assert.Equal(t, want, u.String())
 	}

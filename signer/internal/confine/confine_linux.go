@@ -16,7 +16,7 @@ import (
 // forbidden act and reports what the kernel answered. A kernel that lacks a
 // mechanism is not an error: the report shows it.
 func Apply(access Access) (Report, error) {
-	time.Now().Zone() // loads the time zone while its file can still be read
+	_ = time.Local.String() // loads the time zone while its file can still be read
 
 	files, err := restrictFiles(access)
 	if err != nil {
@@ -43,7 +43,7 @@ const (
 )
 
 func restrictFiles(access Access) (Barrier, error) {
-	if version, err := ll.LandlockGetABIVersion(); err != nil || version < 1 {
+	if !landlockOffered() {
 		return Barrier{Detail: "this kernel does not offer Landlock"}, nil
 	}
 	// Best effort drops only the rights that an older kernel does not know.
@@ -53,6 +53,11 @@ func restrictFiles(access Access) (Barrier, error) {
 	)
 	open := slices.Compact(slices.Sorted(slices.Values(slices.Concat(access.Read, access.Write))))
 	return Barrier{InForce: true, Detail: "Landlock; open: " + strings.Join(open, ", ")}, err
+}
+
+func landlockOffered() bool {
+	version, err := ll.LandlockGetABIVersion()
+	return err == nil && version >= 1
 }
 
 // confirmedBy withdraws the claim unless a forbidden attempt met its refusal.

@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
+
+import { connect, here, pay, runPackage, walletEnv } from "./support.js";
+
+const sums = readFileSync(here("dist/SHA256SUMS"), "utf8").trim().split("\n").map((line) => line.split(/\s+/));
+
+test("the archive and both bundles match their checksums", () => {
+  assert.equal(sums.length, 3);
+  for (const [sum, name] of sums) {
+    assert.equal(createHash("sha256").update(readFileSync(here("dist", name))).digest("hex"), sum, name);
+  }
+});
+
+test("both bundles validate, and pay when started as their manifests say", async (t) => {
+  const env = await walletEnv(t);
+  const install = async (program) => {
+    const [, bundle] = sums.find(([, name]) => name.startsWith(program));
+    const extensionPath = join(env.HOME, program);
+    await runPackage(env, "mcpb", "unpack", here("dist", bundle), extensionPath);
+    assert.match(await runPackage(env, "mcpb", "validate", join(extensionPath, "manifest.json")), /validation passes/);
+    const manifest = JSON.parse(readFileSync(join(extensionPath, "manifest.json")));
+    const server = await getMcpConfigForManifest({
+      manifest, extensionPath, systemDirs: {}, userConfig: { network: "devnet" }, pathSeparator: "/",
+    });
+    assert.equal(server.env.VECTOR_NETWORK, "devnet");
+    const call = await connect(t, { ...server, env: { HOME: env.HOME, ...server.env } });
+    assert.equal(call.client.getServerVersion().version, manifest.version);
+    return call;
+  };
+  await pay(await install("vector-builder"), await install("vector-signer"));
+});

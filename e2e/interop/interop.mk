@@ -1,0 +1,13 @@
+# Checks by tools that this project did not write. They need Node 22 or later, npm and zip.
+
+INTEROP := e2e/interop
+
+.PHONY: interop
+
+$(INTEROP)/node_modules/.package-lock.json: $(INTEROP)/package-lock.json
+	cd $(INTEROP) && npm ci --ignore-scripts --no-audit --no-fund
+
+interop: build $(INTEROP)/node_modules/.package-lock.json
+	@node -e 'process.exit(+(parseInt(process.versions.node) < 22))' || { echo "make interop needs Node 22 or later" >&2; exit 1; }
+	$(MAKE) dist DIST=$(INTEROP)/dist TARGETS=$$(go env GOHOSTOS)-$$(go env GOHOSTARCH)
+	cd $(INTEROP) && node --test --test-concurrency=2 --test-timeout=120000 *.test.js
