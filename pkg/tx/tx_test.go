@@ -3,7 +3,6 @@ package tx_test
 import (
 	"bytes"
 	"encoding/json/v2"
-	"os"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/sharedtest"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
@@ -32,10 +32,7 @@ func withField(field string) string { return "a4" + required + field }
 func withOutput(output string) string { return "a30081" + input + "0181" + output + "0202" }
 
 func TestPublicTransactions(t *testing.T) {
-	file, err := os.ReadFile("../../../shared/public/real-txs/transactions.json")
-	if os.IsNotExist(err) {
-		t.Skip("the public transactions are not at ../shared")
-	}
+	file := sharedtest.Read(t, "public/real-txs/transactions.json")
 	var public []struct {
 		Name      string         `json:"name"`
 		CBOR      cardano.Hex    `json:"cborHex"`

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -127,7 +128,7 @@ func withDatabase(path string, writing bool, run func(db *bbolt.DB, size int64) 
 		return file, nil
 	}
 	db, err = bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: !writing, OpenFile: open, Timeout: 5 * time.Second, NoStatistics: true})
-	if _, system := errors.AsType[*fs.PathError](err); err != nil && size > 0 && !system && !errors.Is(err, bolterrors.ErrTimeout) {
+	if _, system := errors.AsType[syscall.Errno](err); err != nil && size > 0 && !system && !errors.Is(err, bolterrors.ErrTimeout) {
 		return damage(err.Error())
 	} else if err != nil {
 		return err

@@ -175,7 +175,7 @@ func (s *Signer) next(d Decision) string {
 		return fmt.Sprintf("Ask the owner to run this in their own terminal, then sign the same transaction again. Do not split or rebuild it to get round the policy.\n    %s",
 			s.Config.Command("approve "+d.TxHash.String()))
 	case d.Verdict == policy.Refuse:
-		return "No approval can lift this refusal."
+		return "It is not held: approval does not lift a refusal."
 	case d.SignedTx != nil:
 		return "Call vector_submit_transaction with signedTxCbor or, if the builder built it, with txHash and witness."
 	default:
