@@ -42,3 +42,12 @@ func NewMnemonic(t T) string {
 func (s Signer) Owner(args ...string) *exec.Cmd {
 	return Command(s.Home, s.Env, Binary(s.t, "vector-signer"), args...)
 }
+
+// Approve has the signer hold a build, and its owner approve it.
+func (s Signer) Approve(built Result) {
+	s.t.Helper()
+	s.Refused("vector_signer_sign", HandOff(built))
+	if output, err := s.Owner("approve", "--yes", built.Get("txHash").String()).CombinedOutput(); err != nil {
+		s.t.Fatalf("approve: %v\n%s", err, output)
+	}
+}

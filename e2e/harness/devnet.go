@@ -1,0 +1,111 @@
+package harness
+
+import (
+	"bytes"
+	"encoding/json/v2"
+	"io"
+	"net/http"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// Devnet is a standalone devnet, with its controls.
+type Devnet struct {
+	*Process
+	t T
+}
+
+// StartChain serves a devnet alone. At a block interval of "0" it confirms each
+// transaction as it is accepted.
+func StartChain(t T, blockInterval string, flags ...string) Devnet {
+	t.Helper()
+	return Devnet{StartDevnet(t, append([]string{"--block-interval", blockInterval}, flags...)...), t}
+}
+
+// Builder serves a builder that uses this devnet.
+func (d Devnet) Builder(env ...string) Builder {
+	d.t.Helper()
+	return StartBuilder(d.t, append(Upstreams(d.URL), env...)...)
+}
+
+// Post sends a body to one of the devnet's paths, whatever the answer.
+func (d Devnet) Post(path, contentType string, body []byte) (status int, reply gjson.Result) {
+	d.t.Helper()
+	return d.read(http.Post(d.URL+path, contentType, bytes.NewReader(body))) //nolint:bodyclose // read closes it
+}
+
+func (d Devnet) read(response *http.Response, err error) (int, gjson.Result) {
+	d.t.Helper()
+	Check(d.t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	Check(d.t, err)
+	return response.StatusCode, gjson.ParseBytes(body)
+}
+
+// OK posts JSON that the devnet must accept.
+func (d Devnet) OK(path string, body Args) gjson.Result {
+	d.t.Helper()
+	encoded, err := json.Marshal(body)
+	Check(d.t, err)
+	status, reply := d.Post(path, "application/json", encoded)
+	if status != http.StatusOK {
+		d.t.Fatalf("%s answered %d: %s", path, status, reply.Raw)
+	}
+	return reply
+}
+
+// Create puts the outputs on the chain. One without coin gets the least allowed.
+func (d Devnet) Create(outputs ...cardano.Output) []cardano.UTxO {
+	d.t.Helper()
+	wanted := make([]Args, len(outputs))
+	for i, output := range outputs {
+		assets := Args{}
+		for _, token := range output.Value.Tokens {
+			assets[token.Asset.String()] = token.Quantity
+		}
+		wanted[i] = Args{"address": output.Address, "assets": assets, "datum": cardano.Hex(output.Datum)}
+		if output.Value.Coin > 0 {
+			wanted[i]["amount"] = amount.AP3X(output.Value.Coin).Decimal()
+		}
+		if !output.DatumHash.IsZero() {
+			wanted[i]["datumHash"] = output.DatumHash
+		}
+		if script := output.Script; script != nil {
+			wanted[i]["script"] = Args{"language": []string{"native", "plutus:v1", "plutus:v2", "plutus:v3"}[script.Language], "cbor": cardano.Hex(script.Bytes)}
+		}
+	}
+	utxos := make([]cardano.UTxO, len(outputs))
+	for i, ref := range d.OK("/devnet/fund", Args{"outputs": wanted}).Get("utxos").Array() {
+		utxos[i] = cardano.UTxO{Ref: cardano.Must[cardano.OutRef](ref.String()), Output: outputs[i]}
+	}
+	return utxos
+}
+
+// Give creates one output at an address.
+func (d Devnet) Give(address string, coin amount.Lovelace, tokens ...cardano.Token) cardano.UTxO {
+	d.t.Helper()
+	return d.Create(cardano.Output{Address: cardano.Must[cardano.Address](address), Value: cardano.NewValue(coin, tokens...)})[0]
+}
+
+// Advance confirms the waiting transactions, then moves the clock.
+func (d Devnet) Advance(seconds int) {
+	d.t.Helper()
+	d.OK("/devnet/advance", Args{"seconds": seconds})
+}
+
+// Restart forgets the waiting transactions, as a node does.
+func (d Devnet) Restart() {
+	d.t.Helper()
+	d.OK("/devnet/advance", Args{"seconds": 0, "dropMempool": true})
+}
+
+// Stats gives the devnet's height, mempool and request counts.
+func (d Devnet) Stats() gjson.Result {
+	d.t.Helper()
+	_, stats := d.read(http.Get(d.URL + "/devnet/stats")) //nolint:bodyclose // read closes it
+	return stats
+}
