@@ -81,7 +81,7 @@ func TestPaymentsThatAreRefused(t *testing.T) {
 
 func TestAReferenceScriptIsSpentOnlyWhenNamedAndIsPaidFor(t *testing.T) {
 	s := newStage(t, instantBlocks)
-	script := cardano.Script{Language: cardano.PlutusV3, Bytes: wire.Bytes(nil, make([]byte, 1997))}
+	script := harness.RiddleOfSize(t, 2000)
 	holder := s.chain.Create(cardano.Output{Address: s.wallet, Value: cardano.NewValue(50 * oneAP3X), Script: &script})[0]
 	s.refuses(sendCoin, s.own(payTo(shop, "5")), "insufficient_funds", holder.Ref.String(), "reference script")
 

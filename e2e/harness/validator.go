@@ -15,10 +15,24 @@ const WrongGuess = "the redeemer is not the datum"
 
 // Riddle is a validator that passes when its redeemer equals its datum. First it
 // compares the context with itself, so its cost grows with the transaction.
-func Riddle(t T, language cardano.Language) cardano.Script {
+func Riddle(t T, language cardano.Language) cardano.Script { return riddle(t, language, 0) }
+
+// RiddleOfSize is a PlutusV3 Riddle padded to exactly size bytes.
+func RiddleOfSize(t T, size int) cardano.Script {
+	t.Helper()
+	for padding := size; ; {
+		script := riddle(t, cardano.PlutusV3, padding)
+		if len(script.Bytes) <= size {
+			return script
+		}
+		padding -= max(1, (len(script.Bytes)-size)/2)
+	}
+}
+
+func riddle(t T, language cardano.Language, padding int) cardano.Script {
 	t.Helper()
 	check := fmt.Sprintf(`(force [(force (builtin ifThenElse)) [(builtin equalsData) datum redeemer] (delay (con unit ()))
-		(delay [(lam traced (error)) [(force (builtin trace)) (con string %q) (con unit ())]])])`, WrongGuess)
+		(delay [(lam traced (error)) [(force (builtin trace)) (con string %q) (con bytestring #%s)]])])`, WrongGuess, strings.Repeat("00", padding))
 	source := `(program 1.0.0 (lam datum (lam redeemer (lam context [(lam cost ` + check + `) [(builtin equalsData) context context]]))))`
 	if language == cardano.PlutusV3 {
 		datum := field(0, field(1, field(2, "context")))

@@ -30,6 +30,7 @@ type draft struct {
 	inputs     []cardano.UTxO
 	surplus    cardano.Tally // inputs and mints, less Outputs and burns
 	change     []cardano.Output
+	oneChange  bool // the coin has proved too little for an output apart from the tokens
 	collateral collateral
 	fee        amount.Lovelace
 }
@@ -164,10 +165,12 @@ func (d *draft) balance() (*Tx, error) {
 			return d.withoutChange(lacking)
 		}
 		tx, least, err := d.price()
-		if err != nil || least <= d.fee {
+		// Raising the fee can cost the change an output, and so the fee its reason.
+		overpaid := d.fee > least+least/200 && !d.oneChange
+		if err != nil || least <= d.fee && !overpaid {
 			return tx, err
 		}
-		d.fee = least
+		d.fee, d.oneChange = least, d.oneChange || overpaid
 	}
 }
 
@@ -210,7 +213,8 @@ func (d *draft) price() (*Tx, amount.Lovelace, error) {
 	return tx, least, err
 }
 
-// witnessBytes is what signing adds: each distinct key once, in a tagged set.
+// witnessBytes is what signing adds: each distinct key once, in a set that some
+// wallets tag.
 func (d *draft) witnessBytes() int {
 	const framing = 6
 	keys := slices.Clone(d.Signers)

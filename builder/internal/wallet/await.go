@@ -15,6 +15,8 @@ const (
 	firstPoll   = 100 * time.Millisecond
 	slowestPoll = 2 * time.Second
 	pollTimeout = 8 * time.Second
+	// firstAnswer is how long an await goes on without any poll being answered.
+	firstAnswer = 9 * time.Second
 )
 
 type awaitQuery struct {
@@ -53,7 +55,7 @@ func (t tools) await(ctx context.Context, in awaitQuery) (awaited, error) {
 			status = latest
 		}
 		waited := time.Since(start)
-		if status.IsFinal() || waited >= limit {
+		if status.IsFinal() || waited >= limit || status == "" && waited >= firstAnswer {
 			break
 		}
 		tool.Progress(ctx, int(waited.Milliseconds()), int(limit.Milliseconds()), "waiting for a block")
