@@ -18,14 +18,16 @@ demo: build
 	@CGO_ENABLED=0 go run ./e2e/demo
 
 test: build
-	go test $(RACE) -count=1 $(MODULES)
+	go test $(RACE) -vet=off -count=1 $(MODULES)
 
 test-live: build
 	go test -count=1 -v -timeout 30m -run '^TestLive$$' ./e2e -live
 
+# Without cgo, as the programs are built, so that nothing is compiled twice.
 lint:
-	go vet $(MODULES)
-	go run $(LINTER) run $(MODULES)
+	CGO_ENABLED=0 go vet $(MODULES)
+	CGO_ENABLED=0 go run -ldflags '-s -w' $(LINTER) run --allow-parallel-runners $(MODULES)
+	for module in $(MODULES:/...=); do GOWORK=off go -C $$module mod tidy -diff || exit; done
 
 bench: build
 	@CGO_ENABLED=0 go run ./e2e/bench $(BENCH_FLAGS)

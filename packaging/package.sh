@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage, from the repository's root: package.sh OS-ARCH DIRECTORY
 # Writes one target's archive, and one Claude Desktop bundle for each program,
-# since a bundle starts a single server. `make dist` sets VERSION and LDFLAGS.
+# since a bundle starts a single server. `make dist` sets VERSION, LDFLAGS and TRIMPATH.
 set -eu
 
 os=${1%-*} arch=${1#*-}
@@ -21,7 +21,7 @@ zip_up() {
 	mv "$work/new.zip" "$out/$3"
 }
 
-CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "$LDFLAGS" -o "$work/$name/" \
+CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath="$TRIMPATH" -ldflags "$LDFLAGS" -o "$work/$name/" \
 	./builder/cmd/vector-builder ./signer/cmd/vector-signer
 cp -R LICENSE README.md docs "$work/$name"
 if [ "$os" = linux ]; then cp -R packaging/systemd "$work/$name"; fi

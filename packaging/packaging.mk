@@ -2,6 +2,7 @@
 
 PREFIX ?= /usr/local
 DIST ?= dist
+TRIMPATH ?= true
 TARGETS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
 PROGRAMS := vector-builder vector-signer
@@ -25,6 +26,6 @@ install: build ## Install both programs and their shell completions under PREFIX
 
 dist: ## Build archives, Claude Desktop bundles and checksums for TARGETS
 	@set -e; for target in $(TARGETS); do \
-		VERSION="$(VERSION)" LDFLAGS="$(LDFLAGS)" packaging/package.sh $$target "$(DIST)"; \
+		VERSION="$(VERSION)" LDFLAGS="$(LDFLAGS)" TRIMPATH=$(TRIMPATH) packaging/package.sh $$target "$(DIST)"; \
 	done
 	cd "$(DIST)" && $(SHA256) vector-*_$(VERSION)_* >SHA256SUMS
