@@ -21,9 +21,21 @@ zip_up() {
 	mv "$work/new.zip" "$out/$3"
 }
 
-CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath="$TRIMPATH" -ldflags "$LDFLAGS" -o "$work/$name/" \
-	./builder/cmd/vector-builder ./signer/cmd/vector-signer
-cp -R LICENSE README.md docs "$work/$name"
+# The licences of what is linked in ask that their text go with the programs.
+notices() {
+	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' "$@" | sort -u |
+		while read -r module folder; do
+			printf '\n==== %s\n\n' "$module"
+			find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +
+		done
+}
+
+export CGO_ENABLED=0 GOOS="$os" GOARCH="$arch"
+set -- ./builder/cmd/vector-builder ./signer/cmd/vector-signer
+go build -trimpath="$TRIMPATH" -ldflags "$LDFLAGS" -o "$work/$name/" "$@"
+{ printf '==== Go\n\n' && cat "$(go env GOROOT)/LICENSE" && notices "$@"; } >"$work/$name/THIRD_PARTY_LICENSES"
+cp -R LICENSE docs "$work/$name"
+find . -maxdepth 1 -name '*.md' -exec cp {} "$work/$name" \;
 if [ "$os" = linux ]; then cp -R packaging/systemd "$work/$name"; fi
 if [ "$os" = windows ]; then
 	zip_up "$work" "$name" "$name.zip"
@@ -33,9 +45,9 @@ fi
 
 for program in vector-builder vector-signer; do
 	mkdir "$work/$program"
-	cp LICENSE "$work/$name/$program$exe" "$work/$program"
+	cp LICENSE "$work/$name/THIRD_PARTY_LICENSES" "$work/$name/$program$exe" "$work/$program"
 	sed "s/@VERSION@/$VERSION/; s/@EXE@/$exe/; s/@PLATFORM@/$platform/" \
 		"packaging/mcpb/$program.json" >"$work/$program/manifest.json"
 	zip_up "$work/$program" . "${program}_$suffix.mcpb"
 done
-echo "Packaged $1 in $out"
+echo "Packaged $os-$arch in $out"
