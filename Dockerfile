@@ -9,7 +9,8 @@ COPY builder ./
 ARG TARGETARCH
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags '-s -w' -o /out/vector-builder ./cmd/vector-builder
 
-FROM gcr.io/distroless/static-debian12:nonroot
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/vector-builder /vector-builder
 USER 65532:65532
 ENV HOST=0.0.0.0 PORT=3000
