@@ -168,3 +168,11 @@ func TestSignerDoctorNamesEveryFix(t *testing.T) {
 	assert.Regexp(t, `(?m)^FAIL +policy .*line 2`, found.stdout)
 	assert.Regexp(t, `(?m)^FAIL +log .*log reset`, found.stdout)
 }
+
+func TestInitDoesNotRepeatAMnemonicGivenAsAnArgument(t *testing.T) {
+	t.Parallel()
+	d, mnemonic := newDesk(t), harness.NewMnemonic(t)
+	assert.NotContains(t, d.run("init", "--restore", mnemonic).failedWith("shell's history").stderr, mnemonic)
+	assert.NotContains(t, d.run("init", "--restore="+mnemonic).failedWith("no flag takes a mnemonic").stderr, mnemonic)
+	assert.NoFileExists(t, d.path(storedKey))
+}

@@ -19,15 +19,6 @@ import (
 const privateBus = `<busconfig><type>session</type><listen>ADDRESS</listen>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`
 
-// needPrerequisite skips a test that this computer cannot run, except in CI.
-func needPrerequisite(t *testing.T, met bool, what string) {
-	t.Helper()
-	if !met {
-		require.Empty(t, os.Getenv("CI"), "CI needs "+what)
-		t.Skip("this test needs " + what)
-	}
-}
-
 // desktopDesk has a session bus of its own, and returns a function that starts
 // GNOME Keyring on it, unlocked.
 func desktopDesk(t *testing.T) (d desk, startKeyring func() *harness.Process) {

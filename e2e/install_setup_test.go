@@ -106,3 +106,28 @@ func TestSetupTakesOverAnEarlierEntry(t *testing.T) {
 	assert.Equal(t, "mainnet", d.entries(".claude.json")["vector-builder"].Env["VECTOR_NETWORK"])
 	assert.Empty(t, d.entries(".claude.json")["vector-signer"].Args)
 }
+
+func TestSetupGivesUpARemoteBuilderOrAnIsolatedSignerOnlyWhenTold(t *testing.T) {
+	t.Parallel()
+	for client, file := range map[string]string{"cursor": cursorConfig, "claude-desktop": desktopConfig} {
+		d := newDesk(t)
+		first := d.run("setup", client, "--remote", "https://builder.example", "--socket", "signer.sock").succeeded()
+		assert.NotContains(t, first.stderr, "testnet", "the remote builder may well be on mainnet")
+		before := d.read(file)
+		d.run("setup", client, "--remote", "https://builder.example").failedWith("give --socket again")
+		d.run("setup", client, "--socket", "signer.sock").failedWith("give --remote again")
+		assert.Equal(t, before, d.read(file))
+
+		d.run("setup", client, "--local", "--socket", "signer.sock").succeeded()
+		assert.Equal(t, []string{"--stdio"}, d.entries(file)["vector-builder"].Args)
+		assert.Contains(t, d.entries(file)["vector-signer"].Args, "connect")
+	}
+}
+
+func TestTheShellCompletesNamesAndValues(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	for typed, offered := range map[string]string{"setup": "cursor", "setup cursor --network": "mainnet", "init --store": "keychain"} {
+		assert.Contains(t, d.run(append(strings.Fields("__complete "+typed), "")...).succeeded().stdout, offered+"\n")
+	}
+}

@@ -48,6 +48,15 @@ func (d desk) init() string {
 
 const storedKey = ".config/vector-signer/key.json"
 
+// needPrerequisite skips a test that this computer cannot run, except in CI.
+func needPrerequisite(t *testing.T, met bool, what string) {
+	t.Helper()
+	if !met {
+		require.Empty(t, os.Getenv("CI"), "CI needs "+what)
+		t.Skip("this test needs " + what)
+	}
+}
+
 // transcript is all that a finished command gave.
 type transcript struct {
 	t              *testing.T
@@ -120,9 +129,7 @@ func payFromNewWallet(t *testing.T, builder harness.Builder, signer harness.Sign
 func cloneWorkTree(t *testing.T) string {
 	clone := t.TempDir()
 	listed, err := exec.Command("git", "-C", harness.Root(), "ls-files", "-z", "--cached", "--others", "--exclude-standard").Output()
-	if err != nil {
-		t.Skip("this is not a git clone:", err)
-	}
+	needPrerequisite(t, err == nil, "a git clone")
 	for name := range strings.SplitSeq(strings.TrimSuffix(string(listed), "\x00"), "\x00") {
 		if content, err := os.ReadFile(filepath.Join(harness.Root(), name)); !os.IsNotExist(err) {
 			require.NoError(t, err)

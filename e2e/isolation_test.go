@@ -58,9 +58,7 @@ func TestConfinedSigner(t *testing.T) {
 	status := d.run("status").succeeded().stdout
 	assert.Contains(t, status, "new sockets blocked (seccomp)")
 	assert.Contains(t, status, "other programs blocked (seccomp)")
-	if strings.Contains(status, "does not offer Landlock") {
-		t.Skip("this kernel does not offer Landlock")
-	}
+	needPrerequisite(t, !strings.Contains(status, "does not offer Landlock"), "a kernel with Landlock")
 
 	// The one file that the running signer opens again is its policy.
 	const policy = "version = 1\nper_transaction_ap3x = 20\n"
@@ -132,6 +130,9 @@ func TestTwoUsers(t *testing.T) {
 	assert.Equal(t, 11, stranger.run("connect", "--socket", socket).failedWith("may not connect").exitCode)
 
 	agent.run("setup", "cursor", "--socket", socket).succeeded()
+	// Root, as under sudo, leaves the file to its owner.
+	agent.desk.run("setup", "cursor", "--socket", socket, "--network", "mainnet").succeeded()
+	assert.Contains(t, agent.program("cat", cursorConfig).succeeded().stdout, "mainnet")
 	entry := agent.entries(cursorConfig)["vector-signer"]
 	// Limits in the client's environment are not the server's.
 	bridge := harness.Command(agent.home, []string{"VECTOR_SIGNER_SPEND_LIMIT_PER_TX=999000000"}, entry.Command, entry.Args...)

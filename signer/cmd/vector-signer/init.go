@@ -9,6 +9,7 @@ import (
 
 	"github.com/skip2/go-qrcode"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"github.com/tyler-smith/go-bip39"
 	"golang.org/x/term"
 
@@ -26,6 +27,8 @@ type initFlags struct {
 
 const storeAnywhere = "auto"
 
+var errInitUsage = errors.New("init takes no arguments: --restore asks for the mnemonic. If you typed it here, remove it from your shell's history")
+
 func initCommand() *cobra.Command {
 	var f initFlags
 	cmd := &cobra.Command{
@@ -38,14 +41,29 @@ file. It never overwrites a wallet. The address goes to standard output.`,
   vector-signer init --restore
   vector-signer init --mnemonic-out words.txt
   vector-signer init --restore < words.txt`,
-		Args: cobra.NoArgs,
-		RunE: f.run,
+		// Cobra's own errors quote the argument, which may be the mnemonic.
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errInitUsage
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              f.run,
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+			return fmt.Errorf("--%s cannot have that value, and no flag takes a mnemonic", invalid.GetFlag().Name)
+		}
+		return err
+	})
 	cmd.Flags().BoolVar(&f.restore, "restore", false, "read an existing mnemonic from the terminal or standard input")
 	cmd.Flags().StringVar(&f.mnemonicOut, "mnemonic-out", "", "write the mnemonic to this new private `file` instead of the terminal")
 	cmd.Flags().StringVar(&f.store, "store", storeAnywhere, "the `place` for the key: auto, keychain or file")
-	cmd.Flags().Uint32Var(&f.account, "account", 0, "the account's `index`")
+	cmd.Flags().Uint32Var(&f.account, "account", 0, "the `index` of the mnemonic's account (default 0)")
 	cmd.MarkFlagsMutuallyExclusive("restore", "mnemonic-out")
+	offer(cmd, "store", storeAnywhere, string(keystore.Keychain), string(keystore.File))
+	offer(cmd, "account")
 	return cmd
 }
 

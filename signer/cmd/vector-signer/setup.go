@@ -22,7 +22,7 @@ import (
 
 type setupFlags struct {
 	network, remote, socket, file string
-	dryRun                        bool
+	local, dryRun                 bool
 }
 
 func setupCommand() *cobra.Command {
@@ -42,9 +42,17 @@ Running it again is safe. A remote builder's token is read from ` + remote.Token
 	cmd.Flags().StringVar(&f.network, "network", "", "the network's `name`: testnet, mainnet or devnet (default: $VECTOR_NETWORK, the one set up before, or testnet)")
 	cmd.Flags().StringVar(&f.remote, "remote", "", "use the builder at this `URL` instead of a local one")
 	cmd.Flags().StringVar(&f.socket, "socket", "", "use the signer that serves this `path` as another OS user")
+	cmd.Flags().BoolVar(&f.local, "local", false, "give up an earlier --remote or --socket that is not given again")
 	cmd.Flags().StringVar(&f.file, "config", "", "edit this `file` instead of the client's own")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the two entries and write nothing")
+	offer(cmd, "network", network.TestnetName, network.MainnetName, network.DevnetName)
+	offer(cmd, "remote")
 	return cmd
+}
+
+// offer makes the shell complete a flag with these values, and not with files.
+func offer(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
@@ -80,6 +88,12 @@ func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
 	if len(change.Kept) > 0 {
 		fmt.Fprintf(notes, "Kept from the earlier entries: %s.\n", strings.Join(change.Kept, ", "))
 	}
+	if plan.Token != "" {
+		fmt.Fprintln(notes, "The builder's entry holds its token: keep the file and its backups out of version control.")
+	}
+	for _, project := range change.Shadowed {
+		fmt.Fprintf(notes, "In %q, Claude Code prefers that project's own entry. Remove it there with `claude mcp remove --scope local NAME`.\n", project)
+	}
 	if plan.Socket != "" {
 		fmt.Fprintln(notes, "The signer behind the socket has its own wallet and limits: no variable of the client reaches it.")
 		return nil
@@ -88,9 +102,9 @@ func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
 	if client != clients.ClaudeCode || f.dryRun {
 		return nil
 	}
-	fmt.Fprintln(notes, "\nAdd these to Claude Code's settings.json to keep its tools away from the signer.\n"+
+	fmt.Fprintln(notes, "\nAdd these to ~/.claude/settings.json to keep its tools away from the signer.\n"+
 		"They stop accidents, not a determined shell: for that, see docs/isolation.md.")
-	rules, err := clients.DenyRules(change.Path, privatePaths(change.SignerEnv, settings))
+	rules, err := clients.DenyRules(privatePaths(change, settings))
 	if err != nil {
 		return err
 	}
@@ -99,6 +113,10 @@ func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) error {
+	chain := change.Plan.Network
+	if change.Plan.Remote != "" {
+		chain = "whichever network the remote builder serves"
+	}
 	switch {
 	case f.dryRun:
 		preview, err := change.Plan.Preview()
@@ -109,14 +127,14 @@ func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) err
 		_, err = data.Write(preview)
 		return err
 	case !change.Needed():
-		fmt.Fprintf(notes, "%s already has both servers, for %s.\n", change.Path, change.Plan.Network)
+		fmt.Fprintf(notes, "%s already has both servers, for %s.\n", change.Path, chain)
 		return nil
 	}
 	backup, err := change.Apply()
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(notes, "Registered both servers in %s, for %s. Restart the client to use them.\n", change.Path, change.Plan.Network)
+	fmt.Fprintf(notes, "Registered both servers in %s, for %s. Restart the client to use them.\n", change.Path, chain)
 	if backup != "" {
 		fmt.Fprintf(notes, "The earlier file is at %s.\n", backup)
 	}
@@ -124,7 +142,7 @@ func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) err
 }
 
 func (f *setupFlags) plan(client clients.Client, settings config.Config) (plan clients.Plan, err error) {
-	plan = clients.Plan{Client: client, Network: settings.Network}
+	plan = clients.Plan{Client: client, Network: settings.Network, Local: f.local}
 	if f.network != "" {
 		named, known := network.ByName(f.network)
 		if !known {
@@ -204,8 +222,9 @@ func adviseOnKey(notes io.Writer, env map[string]string, settings config.Config)
 
 // privatePaths names a file, not its folder, where the owner chose the place: that
 // folder may be the project on which the agent works.
-func privatePaths(env map[string]string, settings config.Config) []string {
-	paths := []string{filepath.Join(settings.Dir, "**")}
+func privatePaths(change *clients.Change, settings config.Config) []string {
+	env := change.SignerEnv
+	paths := []string{change.Path, filepath.Join(settings.Dir, "**")}
 	if env[config.EnvAuditLog] == "" {
 		paths = append(paths, filepath.Join(filepath.Dir(settings.AuditLog), "**"))
 	}

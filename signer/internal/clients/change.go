@@ -23,6 +23,9 @@ type Change struct {
 	Kept []string
 	// SignerEnv is all that the client will give the signer, kept variables included.
 	SignerEnv map[string]string
+	// Shadowed lists Claude Code's projects that have entries of their own under
+	// our names, which it prefers there.
+	Shadowed []string
 
 	before, after []byte
 }
@@ -38,9 +41,12 @@ func Prepare(path string, plan Plan) (*Change, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	builder, signer := variables(before)
+	builder, signer := ourEntries(before)
+	if err := plan.mayReplace(builder, signer); err != nil {
+		return nil, fmt.Errorf("%s was left as it is: %w", path, err)
+	}
 	// A repeated setup must not move the agent to another chain.
-	chain, known := network.ByName(cmp.Or(plan.Network, builder[networkVariable], signer[networkVariable], network.TestnetName))
+	chain, known := network.ByName(cmp.Or(plan.Network, builder.Env[networkVariable], signer.Env[networkVariable], network.TestnetName))
 	if !known {
 		return nil, fmt.Errorf("%s was left as it is: its %s is not testnet, mainnet or devnet; choose one with --network", path, networkVariable)
 	}
@@ -49,20 +55,28 @@ func Prepare(path string, plan Plan) (*Change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s was left as it is: %w", path, err)
 	}
-	_, signer = variables(after)
-	return &Change{Path: path, Plan: plan, Kept: kept, SignerEnv: signer, before: before, after: after}, nil
+	_, signer = ourEntries(after)
+	return &Change{Path: path, Plan: plan, Kept: kept, SignerEnv: signer.Env, Shadowed: shadowed(after), before: before, after: after}, nil
 }
 
-// variables gives those of our two entries. What is wrong with the file is for
-// edit to report.
-func variables(content []byte) (builder, signer map[string]string) {
-	doc, err := parse(content)
-	if err != nil {
-		return nil, nil
+// ourEntries leaves what is wrong with the file for edit to report.
+func ourEntries(content []byte) (builder, signer server) {
+	if doc, err := parse(content); err == nil {
+		builder, _ = doc.entry(BuilderName)
+		signer, _ = doc.entry(SignerName)
 	}
-	builderEntry, _ := doc.entry(BuilderName)
-	signerEntry, _ := doc.entry(SignerName)
-	return builderEntry.Env, signerEntry.Env
+	return builder, signer
+}
+
+func shadowed(content []byte) (folders []string) {
+	projects := get(content, "projects")
+	for _, project := range members(projects) {
+		servers := get(projects[project.start:project.end], "mcpServers")
+		if get(servers, BuilderName) != nil || get(servers, SignerName) != nil {
+			folders = append(folders, project.name)
+		}
+	}
+	return folders
 }
 
 // Preview shows our two entries alone, without the token. The rest of a real
@@ -123,7 +137,7 @@ func (c *Change) writeBeside(suffix string, content []byte) (string, error) {
 		return "", err
 	}
 	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(err, takeOwner(file, c.Path), file.Sync(), file.Close()); err != nil {
 		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	return file.Name(), nil

@@ -162,6 +162,13 @@ func TestApplyLeavesAFileThatChangedMeanwhile(t *testing.T) {
 	assert.Equal(t, `{"a":1}`, string(content))
 }
 
+func TestProjectsWithEntriesOfTheirOwnAreFound(t *testing.T) {
+	assert.Equal(t, []string{"/a", "/d"}, shadowed([]byte(` {"projects": {
+		"/a": {"mcpServers": {"vector-signer": {}}}, "/b": {"mcpServers": {"other": {}}},
+		"/c": {"mcpServers": ["vector-signer", 1]}, "/d": {"mcpServers": {"vector-builder": {}}}, "/e": null}}`)))
+	assert.Empty(t, shadowed([]byte(`{"projects": ["a"]}`)))
+}
+
 func FuzzEdit(f *testing.F) {
 	f.Add("\uFEFF{\r\n\t\"a\": [1, {}],\r\n\t\"mcpServers\": {\"other\": {}}\r\n}")
 	f.Add(`{"mcpServers": {"vector-signer": {"env": {"A": "b"}, "cwd": "/"}}}`)
@@ -170,8 +177,8 @@ func FuzzEdit(f *testing.F) {
 		if err != nil {
 			return
 		}
-		_, signer := variables(after)
-		assert.Equal(t, "devnet", signer[networkVariable])
+		_, signer := ourEntries(after)
+		assert.Equal(t, "devnet", signer.Env[networkVariable])
 		assert.Equal(t, string(after), edited(t, local, string(after)))
 	})
 }

@@ -8,15 +8,14 @@ import (
 )
 
 // DenyRules gives Claude Code settings that keep its tools from running the
-// owner's commands, from changing how the signer is started in configFile, and
-// from the private files and directories.
-func DenyRules(configFile string, private []string) ([]byte, error) {
+// owner's commands, and from the private files and directories.
+func DenyRules(private []string) ([]byte, error) {
 	var settings struct {
 		Permissions struct {
 			Deny []string `json:"deny"`
 		} `json:"permissions"`
 	}
-	rules := []string{"Bash(" + SignerName + ":*)", "Edit(" + pattern(configFile) + ")"}
+	rules := []string{"Bash(" + SignerName + ":*)"}
 	for _, path := range private {
 		rules = append(rules, "Read("+pattern(path)+")", "Edit("+pattern(path)+")")
 	}

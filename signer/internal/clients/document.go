@@ -136,10 +136,13 @@ type member struct {
 	start, end int
 }
 
-// members lists an object that parse has found to be valid.
+// members lists a value that parse has found to be valid. Only an object has any.
 func members(object []byte) (all []member) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), asJavaScript)
-	for _, _ = decoder.ReadToken(); decoder.PeekKind() == '"'; {
+	if opening, _ := decoder.ReadToken(); opening.Kind() != '{' {
+		return nil
+	}
+	for decoder.PeekKind() == '"' {
 		token, _ := decoder.ReadToken()
 		name := token.String()
 		value, _ := decoder.ReadValue()

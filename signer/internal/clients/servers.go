@@ -2,6 +2,7 @@ package clients
 
 import (
 	"encoding/json/jsontext"
+	"errors"
 	"maps"
 	"slices"
 
@@ -31,6 +32,24 @@ type Plan struct {
 	SignerEnv map[string]string
 	// Socket is where a signer of another OS user listens, to be used instead.
 	Socket string
+
+	// Local lets a local program take the place of an earlier Remote or Socket.
+	Local bool
+}
+
+// mayReplace keeps a forgotten flag from changing the chain or the wallet, and
+// from giving up the signer's isolation.
+func (p Plan) mayReplace(builder, signer server) error {
+	switch {
+	case p.Local:
+		return nil
+	case p.Socket == "" && slices.Contains(signer.Args, "connect"):
+		return errors.New("its signer runs as another OS user; give --socket again to keep that, or --local to replace it")
+	case p.Remote == "" && (builder.URL != "" || slices.Contains(builder.Args, "--remote")):
+		return errors.New("its builder is a remote one; give --remote again to keep that, or --local to replace it")
+	default:
+		return nil
+	}
 }
 
 // NeedsBuilder reports whether the client will start the builder's program.

@@ -41,7 +41,7 @@ func inChild(t *testing.T, body func(root string, access Access)) {
 }
 
 func needLandlock(t *testing.T) {
-	if _, err := ll.LandlockGetABIVersion(); err != nil {
+	if _, err := ll.LandlockGetABIVersion(); err != nil && os.Getenv("CI") == "" {
 		t.Skip("this kernel does not offer Landlock:", err)
 	}
 }
