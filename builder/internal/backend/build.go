@@ -38,10 +38,8 @@ func (b *Backend) Wallet(ctx context.Context, view *View, payer Payer) (txbuild.
 	if _, err := payer.Key(); err != nil {
 		return wallet, err
 	}
-	recent, err := b.Pending.Recent(ctx, pending.Caller(ctx))
-	for _, build := range recent {
-		wallet.Recent = append(wallet.Recent, build.Uses)
-	}
+	var err error
+	wallet.Recent, err = b.Pending.Recent(ctx, pending.Caller(ctx))
 	return wallet, err
 }
 

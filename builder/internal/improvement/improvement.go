@@ -35,11 +35,9 @@ type tools struct {
 // Tools lists the family.
 func Tools(b *backend.Backend, agents *registry.Directory, scripts *validators.Source, settings Settings) []tool.Tool {
 	t := &tools{Backend: b, settings: settings, scripts: scripts, agents: agents, history: newHistory(b.Chain)}
-	spec := func(name, title, failure, description string) tool.Spec {
-		return tool.Spec{Name: name, Title: title, Failure: "Failed to " + failure, Description: description, Effect: tool.OpenWorld}
-	}
+	spec := backend.Spec
 	build := func(name, what, description string) tool.Spec {
-		return spec("vector_build_self_improvement_"+name, "Build "+what, "build "+what, description)
+		return spec("vector_build_self_improvement_"+name, "Build "+what, "Failed to build "+what, description)
 	}
 	uploading := func(spec tool.Spec) tool.Spec {
 		if settings.Bucket != nil {
@@ -48,9 +46,9 @@ func Tools(b *backend.Backend, agents *registry.Directory, scripts *validators.S
 		return spec
 	}
 	return []tool.Tool{
-		tool.New(spec("vector_self_improvement_browse", "Browse the Self-Improvement Module", "browse the module",
+		tool.New(spec("vector_self_improvement_browse", "Browse the Self-Improvement Module", "Failed to browse the module",
 			"List the module's records, newest first. stakes lists all that address has at stake."), t.browse),
-		tool.New(spec("vector_self_improvement_analyze_metrics", "Analyze the module's metrics", "analyze metrics",
+		tool.New(spec("vector_self_improvement_analyze_metrics", "Analyze the module's metrics", "Failed to analyze metrics",
 			"The module's figures; overview includes minimum stakes."), t.metrics),
 		tool.New(uploading(build("proposal_lock", "a proposal lock",
 			"Proposal step 1 of 2: lock a stake, at risk. Give proposalDocument, or proposalHash and storageUri.")), t.lockProposal),

@@ -14,10 +14,7 @@ import (
 
 type withdrawalArguments struct {
 	backend.Payer
-	Ref struct {
-		TxHash cardano.Hash32 `json:"txHash"`
-		Index  uint32         `json:"outputIndex" default:"0"`
-	} `json:"utxoRef"`
+	Ref backend.UTxORef `json:"utxoRef"`
 }
 
 type builtWithdrawal struct {
@@ -29,7 +26,7 @@ type builtWithdrawal struct {
 
 // withdraw needs neither the index nor the registry, so a stake outlives its agent.
 func (t *tools) withdraw(ctx context.Context, in withdrawalArguments) (out builtWithdrawal, err error) {
-	out.UTxO = cardano.OutRef(in.Ref)
+	out.UTxO = in.Ref.OutRef()
 	seen, err := t.identify(ctx, out.UTxO)
 	if err != nil {
 		return out, err

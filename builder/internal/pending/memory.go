@@ -15,7 +15,7 @@ type Memory struct {
 	mu        sync.Mutex
 	built     *simplelru.LRU[cardano.Hash32, Record]
 	submitted *simplelru.LRU[cardano.Hash32, Record]
-	recent    *simplelru.LRU[string, []Build]
+	recent    *simplelru.LRU[string, [][]cardano.OutRef]
 	filed     map[Key]map[cardano.Hash32]bool
 }
 
@@ -25,7 +25,7 @@ func NewMemory() *Memory {
 	// NewLRU fails only for a size below one.
 	m.built, _ = simplelru.NewLRU[cardano.Hash32, Record](MaxBuilt, nil)
 	m.submitted, _ = simplelru.NewLRU(MaxSubmitted, func(_ cardano.Hash32, record Record) { m.unfile(record) })
-	m.recent, _ = simplelru.NewLRU[string, []Build](MaxCallers, nil)
+	m.recent, _ = simplelru.NewLRU[string, [][]cardano.OutRef](MaxCallers, nil)
 	return m
 }
 
@@ -35,12 +35,12 @@ func (m *Memory) SaveBuilt(_ context.Context, caller string, record Record, uses
 	defer m.mu.Unlock()
 	m.built.Add(record.Hash, record)
 	earlier, _ := m.recent.Get(caller)
-	m.recent.Add(caller, slices.Concat([]Build{{record.Hash, uses}}, earlier[:min(len(earlier), RecentBuilds-1)]))
+	m.recent.Add(caller, slices.Concat([][]cardano.OutRef{uses}, earlier[:min(len(earlier), RecentBuilds-1)]))
 	return nil
 }
 
 // Recent implements Store.
-func (m *Memory) Recent(_ context.Context, caller string) ([]Build, error) {
+func (m *Memory) Recent(_ context.Context, caller string) ([][]cardano.OutRef, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	builds, _ := m.recent.Get(caller)

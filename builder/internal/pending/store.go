@@ -72,18 +72,13 @@ func (r Record) Submitted(signed []byte, outputs []cardano.Output) Record {
 	return r
 }
 
-// Build is what one unsigned transaction spends or pledges.
-type Build struct {
-	Hash cardano.Hash32   `json:"hash"`
-	Uses []cardano.OutRef `json:"uses"`
-}
-
 // Store keeps records for one process or for several replicas.
 type Store interface {
-	// SaveBuilt keeps an unsigned transaction, and uses as the caller's latest build.
+	// SaveBuilt keeps an unsigned transaction, and what it uses (spends or pledges)
+	// as the caller's latest build.
 	SaveBuilt(ctx context.Context, caller string, record Record, uses []cardano.OutRef) error
-	// Recent lists the caller's last RecentBuilds builds, newest first.
-	Recent(ctx context.Context, caller string) ([]Build, error)
+	// Recent lists what each of the caller's last RecentBuilds builds uses, newest first.
+	Recent(ctx context.Context, caller string) ([][]cardano.OutRef, error)
 	// SaveSubmitted keeps an accepted transaction and files it under its keys.
 	SaveSubmitted(ctx context.Context, record Record) error
 	// Get prefers a submitted record to a built one.

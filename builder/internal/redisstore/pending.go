@@ -31,12 +31,12 @@ func (c *Client) Pending() pending.Store { return store{client: c, own: pending.
 
 func (s store) SaveBuilt(ctx context.Context, caller string, record pending.Record, uses []cardano.OutRef) error {
 	s.write(ctx, "saveBuilt", record.Hash.String(), encode(record), pending.MaxBuilt,
-		caller, encode(pending.Build{Hash: record.Hash, Uses: uses}), pending.RecentBuilds, pending.MaxCallers)
+		caller, encode(uses), pending.RecentBuilds, pending.MaxCallers)
 	return s.own.SaveBuilt(ctx, caller, record, uses)
 }
 
-func (s store) Recent(ctx context.Context, caller string) ([]pending.Build, error) {
-	if builds, err := read[pending.Build](ctx, s.client, "recent", caller); err == nil && len(builds) > 0 {
+func (s store) Recent(ctx context.Context, caller string) ([][]cardano.OutRef, error) {
+	if builds, err := read[[]cardano.OutRef](ctx, s.client, "recent", caller); err == nil && len(builds) > 0 {
 		return builds, nil
 	}
 	return s.own.Recent(ctx, caller)

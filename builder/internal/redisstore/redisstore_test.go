@@ -65,7 +65,7 @@ func overlaying(t *testing.T, store pending.Store, keys ...pending.Key) []pendin
 	return records
 }
 
-func recent(t *testing.T, store pending.Store, caller string) []pending.Build {
+func recent(t *testing.T, store pending.Store, caller string) [][]cardano.OutRef {
 	t.Helper()
 	builds, err := store.Recent(t.Context(), caller)
 	require.NoError(t, err)
@@ -78,7 +78,7 @@ func TestStoreFollowsATransaction(t *testing.T) {
 		assert.Nil(t, get(t, store(), 1))
 		require.NoError(t, store().SaveBuilt(ctx, "alice", built(1), uses))
 		assert.Equal(t, new(built(1)), get(t, store(), 1))
-		assert.Equal(t, []pending.Build{{Hash: built(1).Hash, Uses: uses}}, recent(t, store(), "alice"))
+		assert.Equal(t, [][]cardano.OutRef{uses}, recent(t, store(), "alice"))
 		assert.Empty(t, recent(t, store(), "bob"))
 		assert.Empty(t, overlaying(t, store(), "payer"), "a build hides nothing")
 
@@ -100,7 +100,7 @@ func TestStoreIsBounded(t *testing.T) {
 	onBothStores(t, func(t *testing.T, store func() pending.Store) {
 		ctx, writer := t.Context(), store()
 		for n := range pending.MaxBuilt + 1 {
-			require.NoError(t, writer.SaveBuilt(ctx, strconv.Itoa(min(n, pending.MaxCallers)), built(n), nil))
+			require.NoError(t, writer.SaveBuilt(ctx, strconv.Itoa(min(n, pending.MaxCallers)), built(n), []cardano.OutRef{{TxHash: built(n).Hash}}))
 		}
 		assert.Nil(t, get(t, store(), 0))
 		assert.NotNil(t, get(t, store(), 1))
@@ -108,7 +108,7 @@ func TestStoreIsBounded(t *testing.T) {
 		assert.Len(t, recent(t, store(), "1"), 1)
 		busiest := recent(t, store(), strconv.Itoa(pending.MaxCallers))
 		require.Len(t, busiest, pending.RecentBuilds)
-		assert.Equal(t, built(pending.MaxBuilt).Hash, busiest[0].Hash)
+		assert.Equal(t, built(pending.MaxBuilt).Hash, busiest[0][0].TxHash)
 
 		for n := range pending.MaxSubmitted + 1 {
 			require.NoError(t, writer.SaveSubmitted(ctx, submitted(n, pending.Key(strconv.Itoa(n)))))
