@@ -49,7 +49,7 @@ func TestTheBuilderImportsNoKeyHandling(t *testing.T) {
 
 func TestBuilderDoctor(t *testing.T) {
 	t.Parallel()
-	devnet := harness.StartDevnet(t)
+	devnet := harness.StartChain(t, "1s")
 	doctor := func(env ...string) builderRun {
 		return runBuilderCommand(t, t.TempDir(), append(harness.Upstreams(devnet.URL), env...), "doctor")
 	}
@@ -74,7 +74,7 @@ func TestBuilderDoctor(t *testing.T) {
 
 func TestScriptsFetchSavesEachValidatorUnderItsHash(t *testing.T) {
 	t.Parallel()
-	dir, upstreams := t.TempDir(), harness.Upstreams(harness.StartDevnet(t).URL)
+	dir, upstreams := t.TempDir(), harness.Upstreams(harness.StartChain(t, "1s").URL)
 	run := runBuilderCommand(t, dir, upstreams, "scripts", "fetch", "saved")
 	require.True(t, run.ok, run.stderr)
 	files := strings.Fields(run.stdout)

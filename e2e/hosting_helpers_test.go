@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -28,16 +27,6 @@ func numberedAddress(n int) string {
 
 func paymentArgs(from, to, ap3x string) harness.Args {
 	return harness.Args{"changeAddress": from, "recipientAddress": to, "amount": ap3x}
-}
-
-func fundStandalone(t *testing.T, devnet *harness.Process, address string, ap3x int) {
-	t.Helper()
-	reply, err := http.Post(devnet.URL+"/devnet/fund", "application/json",
-		strings.NewReader(fmt.Sprintf(`{"outputs":[{"address":%q,"amount":"%d"}]}`, address, ap3x)))
-	require.NoError(t, err)
-	defer reply.Body.Close()
-	text, _ := io.ReadAll(reply.Body)
-	require.Equal(t, http.StatusOK, reply.StatusCode, "%s", text)
 }
 
 func fetchPage(t require.TestingT, url string) (status int, body string) {
@@ -75,7 +64,7 @@ type flakyUpstream struct {
 // urlSecret stands for an API key in a configured URL.
 const urlSecret = "k3y-in-the-url"
 
-func startFlakyUpstream(t *testing.T, devnet *harness.Process) *flakyUpstream {
+func startFlakyUpstream(t *testing.T, devnet harness.Devnet) *flakyUpstream {
 	t.Helper()
 	target, err := url.Parse(devnet.URL)
 	require.NoError(t, err)

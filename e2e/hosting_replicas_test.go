@@ -13,13 +13,13 @@ import (
 
 type replicaSet struct {
 	redis  *redistest.Server
-	devnet *harness.Process
+	devnet harness.Devnet
 	env    []string
 }
 
 func startReplicaSet(t *testing.T, env ...string) replicaSet {
 	t.Helper()
-	set := replicaSet{redis: redistest.Start(t), devnet: harness.StartDevnet(t)}
+	set := replicaSet{redis: redistest.Start(t), devnet: harness.StartChain(t, "1s")}
 	set.env = append(append(harness.Upstreams(set.devnet.URL), "VECTOR_REDIS_URL="+set.redis.URL), env...)
 	return set
 }
@@ -44,7 +44,7 @@ func TestPaymentsAlternateBetweenReplicasAndOutliveOne(t *testing.T) {
 	t.Parallel()
 	const payments = 20
 	set, signer, payee := startReplicaSet(t), harness.StartSigner(t), numberedAddress(0)
-	fundStandalone(t, set.devnet, signer.Address, 100)
+	set.devnet.Give(signer.Address, 100*oneAP3X)
 	replicas, turn := []harness.Builder{set.add(t), set.add(t)}, 0
 	next := func() harness.Builder {
 		turn++
@@ -75,7 +75,7 @@ func TestPaymentsAlternateBetweenReplicasAndOutliveOne(t *testing.T) {
 func TestReplicasAreSafeWhileRedisIsDown(t *testing.T) {
 	t.Parallel()
 	set, signer, payee := startReplicaSet(t), harness.StartSigner(t), numberedAddress(0)
-	fundStandalone(t, set.devnet, signer.Address, 100)
+	set.devnet.Give(signer.Address, 100*oneAP3X)
 	one, other := set.add(t), set.add(t)
 	build := func() harness.Result {
 		return one.OK("vector_build_send_apex", paymentArgs(signer.Address, payee, "2"))

@@ -80,8 +80,8 @@ func TestBrokenUpstreamsGiveTheRightErrorAndRecover(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			devnet, signer := harness.StartDevnet(t, "--block-interval", "100ms"), harness.StartSigner(t)
-			fundStandalone(t, devnet, signer.Address, 10)
+			devnet, signer := harness.StartChain(t, "100ms"), harness.StartSigner(t)
+			devnet.Give(signer.Address, 10*oneAP3X)
 			upstream := startFlakyUpstream(t, devnet)
 			builder := harness.StartBuilder(t, append(harness.Upstreams(upstream.base()), withMetrics)...)
 			idle := metricOf(t, builder.Process, "go_goroutines")
@@ -130,8 +130,8 @@ func TestBrokenUpstreamsGiveTheRightErrorAndRecover(t *testing.T) {
 
 func TestPaymentsWorkWithKoiosDown(t *testing.T) {
 	t.Parallel()
-	devnet, signer := harness.StartDevnet(t), harness.StartSigner(t)
-	fundStandalone(t, devnet, signer.Address, 50)
+	devnet, signer := harness.StartChain(t, "1s"), harness.StartSigner(t)
+	devnet.Give(signer.Address, 50*oneAP3X)
 	for n, down := range []outage{resets, hangs} {
 		koios := startFlakyUpstream(t, devnet)
 		koios.fail(down)
@@ -147,8 +147,8 @@ func TestPaymentsWorkWithKoiosDown(t *testing.T) {
 
 func TestTheFirstHealthyURLWins(t *testing.T) {
 	t.Parallel()
-	devnet, signer := harness.StartDevnet(t), harness.StartSigner(t)
-	fundStandalone(t, devnet, signer.Address, 50)
+	devnet, signer := harness.StartChain(t, "1s"), harness.StartSigner(t)
+	devnet.Give(signer.Address, 50*oneAP3X)
 	first, second := startFlakyUpstream(t, devnet), startFlakyUpstream(t, devnet)
 	lists := harness.Upstreams(first.base())
 	for i, setting := range harness.Upstreams(second.base()) {
@@ -181,8 +181,8 @@ func TestTheFirstHealthyURLWins(t *testing.T) {
 
 func TestHistoryWorksWithOgmiosDown(t *testing.T) {
 	t.Parallel()
-	devnet := harness.StartDevnet(t)
-	fundStandalone(t, devnet, numberedAddress(0), 5)
+	devnet := harness.StartChain(t, "1s")
+	devnet.Give(numberedAddress(0), 5*oneAP3X)
 	ogmios := startFlakyUpstream(t, devnet)
 	ogmios.fail(resets)
 	builder := harness.StartBuilder(t, append(harness.Upstreams(devnet.URL), "VECTOR_OGMIOS_URL="+ogmios.base())...)

@@ -62,13 +62,13 @@ const (
 // ledgerTrial has two signers. The first is the default one, except that it seldom
 // runs out of budget or patience; the second is allowed all that a policy can allow.
 type ledgerTrial struct {
-	devnet        devnetURL
+	devnet        harness.Devnet
 	signers       []harness.Signer
 	languageViews []byte
 }
 
 func newLedgerTrial(t testing.TB) ledgerTrial {
-	trial := ledgerTrial{devnet: devnetURL(harness.StartDevnet(t, "--block-interval", "0").URL)}
+	trial := ledgerTrial{devnet: harness.StartChain(t, instantBlocks)}
 	const daily = "version = 1\ndaily_ap3x = 1000000000000\ndemote_after = 1000\n"
 	lax := daily + fmt.Sprintf(`per_transaction_ap3x = 100000
 allow = ["agent_transfer", "agent_deregistration", "foreign_record", "certificate", "withdrawal", "vote", "proposal", "donation"]
@@ -84,7 +84,7 @@ daily = 1000000000000000
 		require.NoError(t, os.WriteFile(file, []byte(policy), 0o600))
 		trial.signers = append(trial.signers, harness.StartSigner(t, "VECTOR_SIGNER_POLICY_FILE="+file))
 	}
-	model := trial.devnet.query(t, "queryLedgerState/protocolParameters", "{}").Get("plutusCostModels.plutus:v3").Array()
+	model := trial.devnet.Query("queryLedgerState/protocolParameters", nil).Get("plutusCostModels.plutus:v3").Array()
 	trial.languageViews = wire.Array(wire.Uint(wire.Map(nil, 1), 2), len(model))
 	for _, cost := range model {
 		trial.languageViews = wire.Int(trial.languageViews, cost.Int())
@@ -99,7 +99,7 @@ func (trial ledgerTrial) run(t *testing.T, choices dice) trialOutcome {
 	key, _ := wallet.PaymentKey()
 	var funded []cardano.UTxO
 	s := scheme{dice: &choices, wallet: wallet, key: key, fund: func(output cardano.Output) cardano.UTxO {
-		funded = append(funded, trial.devnet.fund(t, output))
+		funded = append(funded, trial.devnet.For(t).Create(output)...)
 		return funded[len(funded)-1]
 	}}
 	body, witnesses := s.write(trial.languageViews)
@@ -123,7 +123,7 @@ func (trial ledgerTrial) run(t *testing.T, choices dice) trialOutcome {
 	witness := cardano.Must[tx.Witness](signed.Get("witness").String())
 	witnesses = slices.Concat([]byte{witnesses[0] + 1, 0, 0x81, 0x82}, wire.Bytes(nil, witness.PublicKey[:]), wire.Bytes(nil, witness.Signature[:]), witnesses[1:])
 	submit := func(isValid byte) bool {
-		status, _ := trial.devnet.post(t, "/api/submit/tx", "application/cbor", slices.Concat([]byte{0x84}, body, witnesses, []byte{isValid, wire.Null}))
+		status, _ := trial.devnet.For(t).Post("/api/submit/tx", "application/cbor", slices.Concat([]byte{0x84}, body, witnesses, []byte{isValid, wire.Null}))
 		require.Contains(t, []int{http.StatusAccepted, http.StatusBadRequest}, status)
 		return status == http.StatusAccepted
 	}
@@ -164,11 +164,11 @@ func (trial ledgerTrial) loss(t *testing.T, wallet cardano.Address, funded []car
 	for index := range uint32(mostOutputs) {
 		refs = append(refs, cardano.OutRef{TxHash: hash, Index: index})
 	}
-	var references []string
+	var references []harness.Args
 	for _, ref := range refs {
-		references = append(references, fmt.Sprintf(`{"transaction":{"id":"%s"},"index":%d}`, ref.TxHash, ref.Index))
+		references = append(references, harness.Args{"transaction": harness.Args{"id": ref.TxHash}, "index": ref.Index})
 	}
-	for _, left := range trial.devnet.query(t, "queryLedgerState/utxo", `{"outputReferences":[`+strings.Join(references, ",")+`]}`).Array() {
+	for _, left := range trial.devnet.For(t).Query("queryLedgerState/utxo", harness.Args{"outputReferences": references}).Array() {
 		address, err := cardano.ParseAddress(left.Get("address").String())
 		require.NoError(t, err)
 		if left.Get("transaction.id").String() != hash.String() || slices.Contains(wallet.Wallet(), address) {

@@ -19,14 +19,6 @@ func StartBuilder(t T, env ...string) Builder {
 	return Builder{client}
 }
 
-// StartDevnet serves a devnet alone, with the given flags.
-func StartDevnet(t T, flags ...string) *Process {
-	t.Helper()
-	env := []string{"VECTOR_SCRIPTS_DIR=" + os.Getenv("VECTOR_SCRIPTS_DIR")}
-	args := append([]string{"devnet", "--listen", "127.0.0.1:0"}, flags...)
-	return Serve(t, Command(t.TempDir(), env, Binary(t, "vector-builder"), args...))
-}
-
 // Upstreams is the environment that points a builder at the devnet served at url.
 func Upstreams(url string) []string {
 	url = strings.TrimSuffix(url, "/")

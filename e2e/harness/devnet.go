@@ -5,6 +5,7 @@ import (
 	"encoding/json/v2"
 	"io"
 	"net/http"
+	"os"
 
 	"github.com/tidwall/gjson"
 
@@ -22,8 +23,13 @@ type Devnet struct {
 // transaction as it is accepted.
 func StartChain(t T, blockInterval string, flags ...string) Devnet {
 	t.Helper()
-	return Devnet{StartDevnet(t, append([]string{"--block-interval", blockInterval}, flags...)...), t}
+	env := []string{"VECTOR_SCRIPTS_DIR=" + os.Getenv("VECTOR_SCRIPTS_DIR")}
+	args := append([]string{"devnet", "--listen", "127.0.0.1:0", "--block-interval", blockInterval}, flags...)
+	return Devnet{Serve(t, Command(t.TempDir(), env, Binary(t, "vector-builder"), args...)), t}
 }
+
+// For returns the same devnet with its failures reported to t, a subtest.
+func (d Devnet) For(t T) Devnet { return Devnet{d.Process, t} }
 
 // Builder serves a builder that uses this devnet.
 func (d Devnet) Builder(env ...string) Builder {
@@ -56,6 +62,12 @@ func (d Devnet) OK(path string, body Args) gjson.Result {
 		d.t.Fatalf("%s answered %d: %s", path, status, reply.Raw)
 	}
 	return reply
+}
+
+// Query asks its Ogmios.
+func (d Devnet) Query(method string, params Args) gjson.Result {
+	d.t.Helper()
+	return d.OK("/", Args{"jsonrpc": "2.0", "method": method, "params": params}).Get("result")
 }
 
 // Create puts the outputs on the chain. One without coin gets the least allowed.
