@@ -40,7 +40,7 @@ func (d Devnet) Builder(env ...string) Builder {
 // Post sends a body to one of the devnet's paths, whatever the answer.
 func (d Devnet) Post(path, contentType string, body []byte) (status int, reply gjson.Result) {
 	d.t.Helper()
-	return d.read(http.Post(d.URL+path, contentType, bytes.NewReader(body))) //nolint:bodyclose // read closes it
+	return d.read(http.Post(d.URL+path, contentType, bytes.NewReader(body)))
 }
 
 func (d Devnet) read(response *http.Response, err error) (int, gjson.Result) {
@@ -118,6 +118,6 @@ func (d Devnet) Restart() {
 // Stats gives the devnet's height, mempool and request counts.
 func (d Devnet) Stats() gjson.Result {
 	d.t.Helper()
-	_, stats := d.read(http.Get(d.URL + "/devnet/stats")) //nolint:bodyclose // read closes it
+	_, stats := d.read(http.Get(d.URL + "/devnet/stats"))
 	return stats
 }
