@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 
-import { builderPath, here, run, signerPath, walletEnv } from "./support.js";
+import { builderPath, here, run, serveSigner, signerPath, walletEnv } from "./support.js";
 
 // Claude Code runs in a network namespace of its own, which has only loopback.
 const offline = ["--net", "--map-root-user"];
@@ -30,5 +30,21 @@ test("Claude Code connects to both servers after claude mcp add", { skip }, asyn
 test("Claude Code connects to both servers after setup", { skip }, async (t) => {
   const { env, assertConnected } = await claudeCode(t);
   await run(env, signerPath, "setup", "claude-code", "--network", "devnet");
+  await assertConnected();
+});
+
+test("Claude Code connects to a signer behind a socket", { skip }, async (t) => {
+  const { env, assertConnected } = await claudeCode(t);
+  await run(env, signerPath, "setup", "claude-code", "--network", "devnet", "--socket", await serveSigner(t));
+  await assertConnected();
+});
+
+test("setup names a project in which Claude Code prefers an earlier entry", { skip }, async (t) => {
+  const { env, mcp, assertConnected } = await claudeCode(t);
+  await mcp("add", "vector-signer", "--", "/bin/false");
+  const { stderr } = spawnSync(signerPath, ["setup", "claude-code", "--network", "devnet"], { env, encoding: "utf8" });
+  assert.ok(stderr.includes(`In "${env.HOME}", Claude Code prefers`), stderr);
+  assert.match(await mcp("list"), /^vector-signer: \/bin\/false/m);
+  await mcp("remove", "--scope", "local", "vector-signer");
   await assertConnected();
 });

@@ -13,4 +13,4 @@ $(INTEROP)/node_modules/.package-lock.json: $(INTEROP)/package-lock.json
 # Trimming paths would compile every dependency again.
 interop: build interop-tools
 	$(MAKE) dist DIST=$(INTEROP)/dist TARGETS=$$(go env GOHOSTOS)-$$(go env GOHOSTARCH) TRIMPATH=false
-	cd $(INTEROP) && node --test --test-concurrency=2 --test-timeout=120000 *.test.js
+	cd $(INTEROP) && node --test --test-reporter=spec --test-concurrency=2 --test-timeout=120000 *.test.js

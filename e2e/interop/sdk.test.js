@@ -5,7 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-import { builderPath, connect, currentSdk, pay, scratchEnv, serve, signerPath, walletEnv } from "./support.js";
+import { builderPath, connect, currentSdk, pay, scratchEnv, serve, serveSigner, signerPath, walletEnv } from "./support.js";
 
 const sdks = {
   "SDK 1": { client: (info) => new Client(info), Http: StreamableHTTPClientTransport, Stdio: StdioClientTransport },
@@ -31,4 +31,9 @@ for (const [sdkName, sdk] of Object.entries(sdks)) {
       assert.match(failed.content[0].text, /Error code: invalid_argument/);
     });
   }
+
+  test(`${sdkName} pays through the signer's socket`, async (t) => {
+    const bridge = { command: signerPath, args: ["connect", "--socket", await serveSigner(t)], env: scratchEnv(t) };
+    await pay(await connect(t, await serve(t), sdk), await connect(t, bridge, sdk));
+  });
 }

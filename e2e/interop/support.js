@@ -40,14 +40,25 @@ export async function walletEnv(t) {
 /** Runs the builder's program, by default with an embedded devnet, and resolves to its URL. */
 export function serve(t, args = [], env = {}) {
   env = { ...scratchEnv(t), PORT: "0", VECTOR_SCRIPTS_DIR: process.env.VECTOR_SCRIPTS_DIR, ...env };
-  const builder = spawn(builderPath, args, { env, cwd: env.HOME, stdio: ["ignore", "ignore", "pipe"] });
-  t.after(() => builder.kill());
+  return start(t, builderPath, args, env, /url=(http:\S+)\s/);
+}
+
+/** Runs a signer with a fresh wallet on a socket, and resolves to the socket's path. */
+export async function serveSigner(t) {
+  const env = await walletEnv(t);
+  return start(t, signerPath, ["serve", "--socket", join(env.HOME, "signer.sock")], env, /listening socket=(\S+)\s/);
+}
+
+/** Runs a server until the test ends, and resolves to what `announcement` captures in its log. */
+function start(t, program, args, env, announcement) {
+  const server = spawn(program, args, { env, cwd: env.HOME, stdio: ["ignore", "ignore", "pipe"] });
+  t.after(() => server.kill());
   return new Promise((resolve, reject) => {
     let log = "";
-    builder.on("error", reject).on("exit", () => reject(new Error(log)));
-    builder.stderr.on("data", (text) => {
-      const url = (log += text).match(/url=(http:\S+)\s/);
-      if (url) resolve(url[1]);
+    server.on("error", reject).on("exit", () => reject(new Error(log)));
+    server.stderr.on("data", (text) => {
+      const found = (log += text).match(announcement);
+      if (found) resolve(found[1]);
     });
   });
 }
