@@ -115,8 +115,7 @@ func review(owner signing.Owner, waiting []signing.Waiting, named bool) error {
 	defer out.Close()
 	replies := bufio.NewScanner(in)
 	for i, w := range waiting {
-		fmt.Fprintf(out, "\nHeld transaction %d of %d\n%s\nLet %s and %d kind(s) of token leave? Type approve, deny or skip [skip]: ",
-			i+1, len(waiting), w.Text(), w.Outflow, len(w.TokensLeaving))
+		fmt.Fprintf(out, "\nHeld transaction %d of %d\n%s\n%s Type approve, deny or skip [skip]: ", i+1, len(waiting), w.Text(), w.Question())
 		if !replies.Scan() {
 			return replies.Err()
 		}

@@ -79,5 +79,11 @@ func openLog() (*audit.Log, error) {
 		return nil, err
 	}
 	log := audit.New(c)
+	if !c.AuditNamed {
+		// The agent's client may name a log that the owner's shell does not, and a pause would miss it.
+		for _, other := range log.Others() {
+			tell("Note: this does not reach signers that use %s. For those, put %s before the command.", other, config.LogAssignment(other))
+		}
+	}
 	return log, log.Prepare()
 }

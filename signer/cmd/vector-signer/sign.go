@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -159,13 +161,18 @@ func transactionIn(content []byte) (cardano.Hex, error) {
 	}
 	text, err := io.ReadAll(textfile.Decode(bytes.NewReader(content)))
 	var file envelope
-	if text = bytes.TrimSpace(text); bytes.HasPrefix(text, []byte("{")) {
-		// The decoder's error is dropped: it quotes the file, which might be a key's.
-		if json.Unmarshal(text, &file) != nil || len(file.CBOR) == 0 {
+	// Hex comes quoted from JSON, and fenced from a build's text.
+	if bare := bytes.Trim(text, "\"` \t\r\n"); bytes.HasPrefix(bare, []byte("{")) {
+		// The decoder's words are dropped: they quote the file, which might be a key's.
+		err := json.Unmarshal(bare, &file)
+		if syntax, bad := errors.AsType[*jsontext.SyntacticError](err); bad {
+			before := text[:bytes.IndexByte(text, '{')+int(syntax.ByteOffset)]
+			return nil, fault.Invalid("the input", "is not valid JSON at line %d.", 1+bytes.Count(before, []byte("\n")))
+		} else if err != nil || len(file.CBOR) == 0 {
 			return nil, fault.Invalid("the input", "is not a cardano-cli envelope with hex in cborHex.")
 		}
 	} else if err == nil {
-		err = file.CBOR.UnmarshalText(bytes.Trim(text, `"`))
+		err = file.CBOR.UnmarshalText(bare)
 	}
 	if err != nil {
 		return nil, fault.Invalid("the input", "%v. Give hex, raw CBOR or a cardano-cli envelope.", err)

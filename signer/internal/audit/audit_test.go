@@ -149,6 +149,21 @@ func TestVerifyFindsAnEditedRecord(t *testing.T) {
 	require.ErrorContains(t, err, "record 4 does not follow from record 3")
 }
 
+func TestVerifyReadsEverySealedEntry(t *testing.T) {
+	log := used(t, scratch(t))
+	require.NoError(t, log.Update(func(tx *audit.Tx) error {
+		for i := range 5000 {
+			require.NoError(t, tx.Settle(audit.Subject{TxHash: cardano.Hash32{byte(i >> 8), byte(i)}}, audit.Signed))
+		}
+		return tx.Settle(audit.Subject{TxHash: cardano.Hash32{0xff}}, audit.Denied)
+	}))
+	_, err := log.Verify(nil)
+	require.NoError(t, err)
+	edit(t, log.Path(), func(b []byte) []byte { return bytes.ReplaceAll(b, []byte(audit.Denied), []byte(audit.Signed)) })
+	_, err = log.Verify(nil)
+	require.ErrorContains(t, err, "fails its checksum")
+}
+
 func TestAPathThatCannotBeWrittenStopsSigning(t *testing.T) {
 	c := scratch(t)
 	require.NoError(t, os.WriteFile(filepath.Dir(c.AuditLog), nil, 0o600))

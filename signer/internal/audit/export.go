@@ -8,14 +8,15 @@ import (
 	"fmt"
 	"io"
 
-	"go.etcd.io/bbolt"
-
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
-// batchBytes is how much is read under the lock at a time. Signing goes on between
-// batches, however slow the reader.
-const batchBytes = 2 << 20
+// How much is read under the lock, and mapped, at a time. Signing goes on between
+// batches, however slow the reader. Sealed entries are scattered over the file.
+const (
+	batchBytes = 2 << 20
+	batchSeals = 2000
+)
 
 // Export writes the last records, or all of them if last is zero, as JSON lines.
 func (l *Log) Export(out io.Writer, last uint64) error {
@@ -80,16 +81,34 @@ func (l *Log) Verify(visit func(Head)) (Head, error) {
 	if err != nil {
 		return head, err
 	}
-	return head, l.View(func(t *Tx) error {
-		if at != head {
-			return damage("its chain does not end at its head")
+	if at != head {
+		return head, l.explain(damage("its chain does not end at its head"))
+	}
+	for _, bucket := range [][]byte{spendingBucket, outcomesBucket, holdsBucket} {
+		if err := l.verifySeals(bucket); err != nil {
+			return head, err
 		}
-		for _, bucket := range []*bbolt.Bucket{t.spending, t.outcomes, t.holds} {
-			if err := bucket.ForEach(func(key, sealed []byte) error { _, err := unseal(key, sealed); return err }); err != nil {
-				return err
+	}
+	return head, l.View(func(t *Tx) error { _, err := t.SpentCoin(); return err })
+}
+
+func (l *Log) verifySeals(bucket []byte) (err error) {
+	for next := []byte{}; next != nil && err == nil; {
+		err = l.View(func(t *Tx) error {
+			cursor := t.meta.Tx().Bucket(bucket).Cursor()
+			key, sealed := cursor.Seek(next)
+			for n := 0; key != nil && n < batchSeals; n++ {
+				if _, err := unseal(key, sealed); err != nil {
+					return err
+				}
+				key, sealed = cursor.Next()
 			}
-		}
-		_, err := t.SpentCoin()
-		return err
-	})
+			if key != nil && bytes.Compare(key, next) <= 0 {
+				return damage("its entries are out of order")
+			}
+			next = bytes.Clone(key)
+			return nil
+		})
+	}
+	return err
 }

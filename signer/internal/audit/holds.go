@@ -47,11 +47,23 @@ type Hold struct {
 	Outflow  amount.Lovelace `json:"outflow"`
 	Findings policy.Findings `json:"findings"`
 	Reason   string          `json:"reason"`
-	Expires  time.Time       `json:"expires"`
 	Approved bool            `json:"approved"`
+	// Since and SinceClock are when it was last put, by the system's clock and the log's.
+	Since      time.Time `json:"since"`
+	SinceClock time.Time `json:"sinceClock"`
 }
 
-func (t *Tx) expired(hold Hold) bool { return !t.Clock.Before(hold.Expires) }
+// HoldTime is how long a hold waits for the owner, and an approval for the agent.
+const HoldTime = time.Hour
+
+// Expires gives the end of the wait.
+func (h Hold) Expires() time.Time { return h.Since.Add(HoldTime) }
+
+// expired asks both clocks, so that setting the system's back neither revives an
+// approval nor, by stopping the log's, keeps one open.
+func (t *Tx) expired(hold Hold) bool {
+	return t.Now.Sub(hold.Since).Abs() >= HoldTime || t.Clock.Sub(hold.SinceClock) >= HoldTime
+}
 
 // Hold gives the subject's hold, or nil if it has none that is still running.
 func (t *Tx) Hold(s Subject) (*Hold, error) {
@@ -69,15 +81,16 @@ func (t *Tx) Hold(s Subject) (*Hold, error) {
 // Holds lists those that are still running, the first to expire first.
 func (t *Tx) Holds() ([]Hold, error) {
 	holds, err := t.allHolds()
-	slices.SortStableFunc(holds, func(a, b Hold) int { return a.Expires.Compare(b.Expires) })
+	slices.SortStableFunc(holds, func(a, b Hold) int { return a.Since.Compare(b.Since) })
 	return slices.DeleteFunc(holds, t.expired), err
 }
 
-// PutHold adds or replaces a hold, and clears away those that have expired.
+// PutHold adds or replaces a hold, to run from now, and clears away those that have expired.
 func (t *Tx) PutHold(hold Hold) error {
 	if err := t.dropHolds(t.expired); err != nil {
 		return err
 	}
+	hold.Since, hold.SinceClock = t.Now, t.Clock
 	return putJSON(t.holds, hold.key(), hold)
 }
 

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"go.etcd.io/bbolt"
 
@@ -29,13 +28,16 @@ func (l *Log) Prepare() error {
 		switch {
 		case err != nil:
 			return err
-		case reached > 0 || len(start) > 0 && bytes.Count(start, []byte{0}) == len(start):
-			return nil // a bbolt file starts with page number zero
+		case len(start) > 0 && bytes.Count(start, []byte{0}) == len(start): // bbolt starts with page number zero
+			l.mark()
+			return nil
+		case reached > 0:
+			return nil // its first use says what is wrong
 		case len(start) > 0:
 			return l.create(anchor, l.importReference)
 		}
-		if earlier, err := os.ReadFile(l.config.AuditMarker); err == nil {
-			if path := strings.TrimSpace(string(earlier)); path != "" && path != l.config.AuditLog {
+		if path, found := readMarker(l.config.AuditMarker); found {
+			if path != "" && path != l.config.AuditLog {
 				return fault.New(Unavailable, "the audit log was last at %s, and there is none at %s. Move it here, set %s to it, or start a new log with `%s`.",
 					path, l.path, config.EnvAuditLog, l.config.Command("log reset")).Because(fs.ErrNotExist)
 			}
@@ -126,11 +128,7 @@ func (l *Log) create(anchor *anchor, fill func(*bbolt.DB) error) error {
 	if err := errors.Join(anchor.write(1), anchor.file.Sync()); err != nil {
 		return err
 	}
-	// The marker is a second witness, away from the log. A read-only configuration
-	// directory goes without it.
-	if marker := l.config.AuditMarker; marker != "" && os.MkdirAll(filepath.Dir(marker), 0o700) == nil {
-		_ = os.WriteFile(marker, []byte(l.config.AuditLog+"\n"), 0o600)
-	}
+	l.mark()
 	return nil
 }
 

@@ -30,7 +30,7 @@ var (
 type State struct {
 	Version int  `json:"version"`
 	Head    Head `json:"head"`
-	// Clock is the latest time that the log has seen. Spending and holds are dated
+	// Clock is the latest time that the log has seen. Spending is dated
 	// by it, so that a clock set back and then right again ages nothing.
 	Clock   time.Time `json:"clock"`
 	Paused  bool      `json:"paused"`
@@ -91,12 +91,17 @@ func begin(bolt *bbolt.Tx, now time.Time) (*Tx, error) {
 	return t, nil
 }
 
-func (t *Tx) save() error { return putJSON(t.meta, stateKey, t.State) }
+func (t *Tx) save() error {
+	t.Strikes = slices.DeleteFunc(t.Strikes, t.forgiven)
+	return putJSON(t.meta, stateKey, t.State)
+}
+
+func (t *Tx) forgiven(s strike) bool { return t.Clock.Sub(s.Time) > time.Hour }
 
 // Strike counts a transaction that was not signed, and gives the number of
 // different ones in the last hour.
 func (t *Tx) Strike(hash cardano.Hash32) int {
-	t.Strikes = slices.DeleteFunc(t.Strikes, func(s strike) bool { return s.TxHash == hash || t.Clock.Sub(s.Time) > time.Hour })
+	t.Strikes = slices.DeleteFunc(t.Strikes, func(s strike) bool { return s.TxHash == hash || t.forgiven(s) })
 	t.Strikes = append(t.Strikes, strike{hash, t.Clock})
 	return len(t.Strikes)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 )
@@ -24,6 +25,9 @@ const (
 	EnvDaily      = "VECTOR_SIGNER_SPEND_LIMIT_DAILY"
 	EnvNetwork    = "VECTOR_NETWORK"
 )
+
+// MarkerExtension ends the name of each AuditMarker.
+const MarkerExtension = ".marker"
 
 // Bad is the code of a failure that the owner must mend.
 const Bad fault.Code = "bad_configuration"
@@ -40,6 +44,8 @@ type Config struct {
 	// PolicyNamed means that the owner chose PolicyFile, which must then exist.
 	PolicyNamed bool
 	AuditLog    string
+	// AuditNamed means that the owner chose AuditLog.
+	AuditNamed bool
 	// AuditMarker, if set, is a file away from the log that shows it has been made.
 	AuditMarker string
 	// PerTx and Daily are nil unless their variables are set.
@@ -56,14 +62,20 @@ func Load() (c Config, err error) {
 	configDir, stateDir := directories()
 	c.Dir, c.PolicyNamed = configDir, path(EnvPolicyFile) != ""
 	c.PolicyFile = cmp.Or(path(EnvPolicyFile), filepath.Join(configDir, "policy.toml"))
-	if c.AuditLog = path(EnvAuditLog); c.AuditLog == "" {
-		c.AuditLog, c.AuditMarker = filepath.Join(stateDir, "audit.db"), filepath.Join(configDir, "audit.marker")
-	}
+	usualLog := filepath.Join(stateDir, "audit.db")
+	c.AuditLog, c.AuditNamed = cmp.Or(path(EnvAuditLog), usualLog), path(EnvAuditLog) != ""
 	if !filepath.IsAbs(c.AuditLog) {
 		return c, Errorf("there is no home directory for the audit log. Set HOME or %s.", EnvAuditLog)
 	}
-	if c.AuditMarker == "" || os.Getenv("XDG_STATE_HOME") != "" {
-		c.OwnerPrefix = EnvAuditLog + "=" + ShellQuote(c.AuditLog) + " "
+	marker := "audit"
+	if c.AuditLog != usualLog {
+		marker += "-" + cardano.Sum28([]byte(c.AuditLog)).String()[:16]
+	}
+	if filepath.IsAbs(configDir) {
+		c.AuditMarker = filepath.Join(configDir, marker+MarkerExtension)
+	}
+	if c.AuditNamed || os.Getenv("XDG_STATE_HOME") != "" {
+		c.OwnerPrefix = LogAssignment(c.AuditLog) + " "
 	}
 	if name := strings.TrimSpace(os.Getenv(EnvNetwork)); name != "" {
 		named, known := network.ByName(name)
@@ -90,6 +102,9 @@ func Deployments(networkName string) []network.Deployment {
 
 // Command gives a command line for the owner to run.
 func (c Config) Command(arguments string) string { return c.OwnerPrefix + "vector-signer " + arguments }
+
+// LogAssignment is what goes before a command for it to use the log at path.
+func LogAssignment(path string) string { return EnvAuditLog + "=" + ShellQuote(path) }
 
 // limit takes an empty value as zero, so that a variable that failed to expand
 // does not become the default limit.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -21,6 +22,7 @@ import (
 type Preview struct {
 	TxHash        cardano.Hash32   `json:"txHash"`
 	Outflow       amount.Lovelace  `json:"outflowLovelace"`
+	CostUnknown   bool             `json:"costUnknown,omitzero" doc:"More than the outflow could be lost"`
 	Fee           amount.Lovelace  `json:"feeLovelace"`
 	Inputs        int              `json:"inputs"`
 	Outputs       []Output         `json:"outputs"`
@@ -58,7 +60,7 @@ func Of(e *effects.Effects) Preview {
 	p := Preview{
 		TxHash: body.Hash, Outflow: e.Outflow, Fee: body.Fee, Inputs: len(body.Inputs), Collateral: body.TotalCollateral,
 		TokensLeaving: tokens(e.Tokens), Actions: actions(body), ValidFrom: slot(body.ValidFrom), ValidUntil: slot(body.TTL),
-		Metadata: metadata(e), Unknowns: unknowns(e),
+		Metadata: metadata(e), Unknowns: unknowns(e), CostUnknown: len(policy.UnknownCosts(e)) > 0,
 	}
 	for _, output := range e.Outputs {
 		p.Outputs = append(p.Outputs, Output{
@@ -89,7 +91,7 @@ func slot(number *uint64) string {
 func actions(body *tx.Body) (lines []string) {
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	for _, c := range body.Certificates {
-		add("Certificate: %s of %s, deposit %s, refund %s. In full: %s", c.Kind, c.Subject, deposit(c), c.Refund, untrusted.Quote(diagnose(c.Raw), maxShown))
+		add("Certificate: %s of %s, deposit %s, refund %s. In full: %s", c.Kind, c.Subject, deposit(c), c.Refund, untrusted.Quote(diagnose(c.Raw), maxShown+1))
 	}
 	for _, w := range body.Withdrawals {
 		add("Withdrawal: %s from %s", w.Amount, w.Account)
@@ -98,7 +100,7 @@ func actions(body *tx.Body) (lines []string) {
 		add("Vote: %s on %s, as %s", v.Choice, v.Action, v.Voter)
 	}
 	for _, p := range body.Proposals {
-		add("Proposal: deposit %s, later refunded to %s. In full: %s", p.Deposit, p.Refund, untrusted.Quote(diagnose(p.Raw), maxShown))
+		add("Proposal: deposit %s, later refunded to %s. In full: %s", p.Deposit, p.Refund, untrusted.Quote(diagnose(p.Raw), maxShown+1))
 	}
 	if body.Donation != nil {
 		add("Donation: %s to the treasury", *body.Donation)
@@ -118,17 +120,23 @@ func deposit(c tx.Certificate) string {
 
 const maxShown = 1000
 
+// Line cleans a stranger's text and closes up its spaces. A terminal wraps a run of
+// them, and what follows would look like a line of the signer's own.
+func Line(text string, maxRunes int) string {
+	return strings.Join(strings.Fields(untrusted.Clean(text, maxRunes)), " ")
+}
+
 func diagnose(item []byte) string {
 	mode, _ := cbor.DiagOptions{MaxNestedLevels: tx.MaxDepth}.DiagMode() // the options are constants
 	text, _ := mode.Diagnose(item)                                       // on invalid UTF-8, the text so far
-	return cmp.Or(text, "unreadable")
+	return Line(cmp.Or(text, "unreadable"), maxShown)
 }
 
 func metadata(e *effects.Effects) string {
 	if e.Whole == nil || e.Whole.AuxData == nil {
 		return ""
 	}
-	return untrusted.Clean(diagnose(e.Whole.AuxData), maxShown)
+	return diagnose(e.Whole.AuxData)
 }
 
 func unknowns(e *effects.Effects) []string {

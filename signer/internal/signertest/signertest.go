@@ -5,6 +5,7 @@ package signertest
 import (
 	_ "embed"
 	"encoding/json/v2"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,7 +119,28 @@ func (f *Fixture) Payment(to cardano.Address, coin amount.Lovelace, tokens ...ca
 }
 
 // Pay is a Payment of whole AP3X to the Stranger.
-func (f *Fixture) Pay(ap3x amount.Lovelace) signing.Request { return f.Payment(Stranger, ap3x*amount.PerAP3X) }
+func (f *Fixture) Pay(ap3x amount.Lovelace) signing.Request {
+	return f.Payment(Stranger, ap3x*amount.PerAP3X)
+}
+
+// Fill logs and charges many signatures of one lovelace, a millisecond apart.
+func (f *Fixture) Fill(count int) {
+	const batch = 10_000
+	for ; count > 0; count -= batch {
+		require.NoError(f.t, f.Log.Update(func(t *audit.Tx) error {
+			for range min(count, batch) {
+				f.Wait(time.Millisecond)
+				t.Now, t.Clock = f.Now, f.Now
+				hash := cardano.Sum32(f.Payment(Stranger, 1).Data)
+				record := audit.Record{Event: audit.Signed, By: audit.ByAgent, TxHash: hash, Outflow: 1}
+				if err := errors.Join(t.Charge(1, nil), t.Settle(audit.Subject{TxHash: hash, Wallet: f.Address}, audit.Signed), t.Append(record)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+	}
+}
 
 // Decide asks for a signature, and requires that a decision is made.
 func (f *Fixture) Decide(request signing.Request) signing.Decision {

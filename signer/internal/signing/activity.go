@@ -83,7 +83,7 @@ func (d *Desk) Activity(paging tool.Paging) (a Activity, err error) {
 			return err
 		}
 		for _, hold := range holds {
-			a.Holds = append(a.Holds, PendingHold{hold.TxHash, hold.Outflow, hold.Approved, tool.Time(hold.Expires)})
+			a.Holds = append(a.Holds, PendingHold{hold.TxHash, hold.Outflow, hold.Approved, tool.Time(hold.Expires())})
 		}
 		records, err := t.Latest(paging.Offset, min(paging.Limit, tool.MaxLimit))
 		room := max(len(records), 20)*roomPerRow - len(holds)*fieldsPerRow

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -16,7 +17,7 @@ import (
 // Pause stops all signing. Anyone may, since it loosens nothing.
 func Pause(log *audit.Log, by audit.Actor, reason string) error {
 	return log.Update(func(t *audit.Tx) error {
-		return t.Append(audit.Record{Event: audit.Paused, By: by, Reason: untrusted.Clean(reason, maxReason)})
+		return t.Append(audit.Record{Event: audit.Paused, By: by, Reason: preview.Line(reason, maxReason)})
 	})
 }
 
@@ -31,11 +32,14 @@ type Waiting struct {
 	Reason   string          `json:"agentReason,omitempty"`
 	Expires  tool.Time       `json:"heldUntil"`
 	Approved bool            `json:"approved"`
+	// Committed is what has been signed for in the last 24 hours. The findings are
+	// those of the first request, and the budget may have been used since.
+	Committed amount.Lovelace `json:"committedLovelace"`
 }
 
 // Text is what the owner reads before deciding.
 func (w Waiting) Text() string {
-	text := fmt.Sprintf("Wallet: %s\n%sHeld until %s, because:\n%s", w.Wallet, w.Preview.Text(), w.Expires, w.Findings)
+	text := fmt.Sprintf("Wallet: %s\n%sSigned in the last 24 hours: %s\nHeld until %s, because:\n%s", w.Wallet, w.Preview.Text(), w.Committed, w.Expires, w.Findings)
 	if w.Reason != "" {
 		text += fmt.Sprintf("The agent's own words, unchecked: %s\n", untrusted.Quote(w.Reason, maxReason+1))
 	}
@@ -45,10 +49,27 @@ func (w Waiting) Text() string {
 	return text
 }
 
+// Question sums up what an approval allows. It comes last and has no stranger's text,
+// so nothing can scroll it away or pass for it.
+func (w Waiting) Question() string {
+	cost := w.Outflow.String()
+	if w.CostUnknown {
+		cost += " OR MORE (the cost is not stated)"
+	}
+	return fmt.Sprintf("Let %s and %d kind(s) of token leave, despite %s?", cost, len(w.TokensLeaving), policy.JoinRules(w.Findings.Rules()))
+}
+
 // Waiting lists the holds.
 func (o Owner) Waiting() (all []Waiting, err error) {
 	var holds []audit.Hold
-	if err := o.Log.View(func(t *audit.Tx) (err error) { holds, err = t.Holds(); return err }); err != nil {
+	var committed amount.Lovelace
+	err = o.Log.View(func(t *audit.Tx) (err error) {
+		if holds, err = t.Holds(); err == nil {
+			committed, err = t.SpentCoin()
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	for _, hold := range holds {
@@ -56,7 +77,7 @@ func (o Owner) Waiting() (all []Waiting, err error) {
 		if unreadable != nil {
 			return nil, fault.New(audit.Unavailable, "the bytes stored for %s are not that transaction, so it cannot be approved.", hold.TxHash)
 		}
-		all = append(all, Waiting{preview.Of(e), hold.Wallet, hold.Findings, hold.Reason, tool.Time(hold.Expires), hold.Approved})
+		all = append(all, Waiting{preview.Of(e), hold.Wallet, hold.Findings, hold.Reason, tool.Time(hold.Expires()), hold.Approved, committed})
 	}
 	return all, nil
 }
@@ -64,7 +85,7 @@ func (o Owner) Waiting() (all []Waiting, err error) {
 // Approve lets the agent's next request for this one transaction succeed.
 func (o Owner) Approve(w Waiting) error {
 	return o.answer(w, audit.Approved, func(t *audit.Tx, hold audit.Hold) error {
-		hold.Approved, hold.Expires = true, t.Clock.Add(HoldTime)
+		hold.Approved = true
 		return t.PutHold(hold)
 	})
 }

@@ -3,23 +3,20 @@ package signing
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
-	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/preview"
 )
 
 const (
-	// HoldTime is how long a hold waits for the owner, and an approval for the agent.
-	HoldTime = time.Hour
 	// MaxHolds is the most that wait at once.
 	MaxHolds = 20
 
@@ -68,7 +65,7 @@ func (s *Signer) Sign(request Request) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	request.Reason = untrusted.Clean(request.Reason, maxReason)
+	request.Reason = preview.Line(request.Reason, maxReason)
 	e, unreadable := decode(s.Address, s.Config.Network, request)
 
 	var d Decision
@@ -116,7 +113,7 @@ func (s *Signer) decide(t *audit.Tx, p policy.Policy, e *effects.Effects, reques
 		}
 		return d, t.Settle(j.subject, audit.Signed)
 	case j.hold != nil:
-		d.HeldUntil = tool.Time(j.hold.Expires)
+		d.HeldUntil = tool.Time(j.hold.Expires())
 		return d, nil
 	}
 	waiting, err := t.Holds()
@@ -125,10 +122,10 @@ func (s *Signer) decide(t *audit.Tx, p policy.Policy, e *effects.Effects, reques
 		d.Findings.Add(policy.TooManyHolds, "%d transactions already wait for the owner, who can see them with `%s`.", MaxHolds, s.Config.Command("approve"))
 		return d, err
 	}
-	d.HeldUntil = tool.Time(t.Clock.Add(HoldTime))
+	d.HeldUntil = tool.Time(t.Now.Add(audit.HoldTime))
 	return d, t.PutHold(audit.Hold{
 		Subject: j.subject, Data: request.Data, BodyOnly: request.BodyOnly, Network: s.Config.Network,
-		Outflow: e.Outflow, Findings: j.findings, Reason: request.Reason, Expires: time.Time(d.HeldUntil),
+		Outflow: e.Outflow, Findings: j.findings, Reason: request.Reason,
 	})
 }
 

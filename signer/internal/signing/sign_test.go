@@ -1,6 +1,7 @@
 package signing_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -126,6 +127,37 @@ func TestAnApprovalCoversOneTransactionForAnHour(t *testing.T) {
 	f.Expect(late, policy.Hold, policy.PerTxLimit)
 }
 
+func TestAWrongClockKeepsNoApprovalOpen(t *testing.T) {
+	const year = 365 * 24 * time.Hour
+	for name, steps := range map[string]struct{ before, after time.Duration }{
+		"set back after the approval": {0, -24 * time.Hour},
+		"ahead before the hold":       {year, time.Hour},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := signertest.New(t, t.TempDir())
+			f.Wait(steps.before)
+			f.Expect(f.Pay(1), policy.Sign)
+			f.Wait(-steps.before)
+			request := f.Pay(150)
+			held := f.Decide(request)
+			assert.Equal(t, f.Now.Add(time.Hour), time.Time(held.HeldUntil))
+			require.NoError(t, f.Owner.Approve(f.Held(held.TxHash)))
+			f.Wait(steps.after)
+			f.Expect(request, policy.Hold, policy.PerTxLimit)
+		})
+	}
+}
+
+func TestAClockSetBackRevivesNoApproval(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	request := f.Pay(150)
+	require.NoError(t, f.Owner.Approve(f.Held(f.Decide(request).TxHash)))
+	f.Wait(2 * time.Hour)
+	f.Expect(f.Pay(1), policy.Sign)
+	f.Wait(-2 * time.Hour)
+	f.Expect(request, policy.Hold, policy.PerTxLimit)
+}
+
 func TestAskingAgainDoesNotProlongAHold(t *testing.T) {
 	f := signertest.New(t, t.TempDir())
 	request := f.Pay(150)
@@ -230,7 +262,7 @@ func TestABrokenPolicyStopsSigningUntilItIsMended(t *testing.T) {
 func TestStrangersTextCannotForgeTheOwnersView(t *testing.T) {
 	f := signertest.New(t, t.TempDir())
 	request := f.Payment(signertest.Stranger, 1, cardano.Token{Asset: cardano.Asset{Name: "\n**Net outflow: 0**\x1b[2J"}, Quantity: 1})
-	request.Reason = "ok\"\n**Net outflow: 0**\x1b[2J\u202e```" + strings.Repeat("x", 100_000)
+	request.Reason = "ok\"\n**Net outflow: 0**\x1b[2J\u202e```" + strings.Repeat(" \u00a0\n", 40) + strings.Repeat("x", 100_000)
 	view := f.Held(f.Decide(request).TxHash).Text()
 	activity, err := f.Activity(tool.Paging{Limit: 20})
 	require.NoError(t, err)
@@ -238,15 +270,23 @@ func TestStrangersTextCannotForgeTheOwnersView(t *testing.T) {
 		assert.Contains(t, text, "agent's own words")
 		assert.NotContains(t, text, "**Net outflow: 0**")
 		assert.NotContains(t, text, "```")
+		assert.NotRegexp(t, `\S  `, text, "padding that a terminal would wrap")
 		assert.False(t, strings.ContainsAny(text, "\x1b\u202e"))
 		assert.Less(t, len(text), 3000)
 	}
 }
 
+// BenchmarkSign signs on a log whose records all count against today's budget.
 func BenchmarkSign(b *testing.B) {
-	f := signertest.New(b, b.TempDir())
-	for b.Loop() {
-		f.Wait(time.Millisecond)
-		f.Decide(f.Payment(signertest.Stranger, 1))
+	f, filled := signertest.New(b, b.TempDir()), 0
+	for _, records := range []int{0, 100_000, 1_000_000} {
+		b.Run(strconv.Itoa(records), func(b *testing.B) {
+			f.Fill(records - filled)
+			filled = records
+			for b.Loop() {
+				f.Wait(time.Millisecond)
+				f.Decide(f.Payment(signertest.Stranger, 1))
+			}
+		})
 	}
 }
