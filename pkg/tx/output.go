@@ -8,13 +8,6 @@ import (
 
 var outputKeys = []string{"address", "value", "datum", "reference script"}
 
-// DecodeOutput reads exactly one output, in either of its forms.
-func DecodeOutput(data []byte) (cardano.Output, error) {
-	r := newReader(data, partSyntax)
-	out := r.output()
-	return out, r.err
-}
-
 func (r *reader) output() (out cardano.Output) {
 	field := func(key uint64) {
 		switch key {

@@ -59,7 +59,7 @@ func (b *Backend) strangersStatus(ctx context.Context, hash cardano.Hash32) (Sta
 }
 
 func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
-	if status, err := b.Chain.TxStatus(ctx, hash); err != nil || !status.Confirmed {
+	if inBlock, err := b.Chain.InBlock(ctx, hash); err != nil || !inBlock {
 		return Unknown, err
 	}
 	if infos, _ := b.Chain.TxInfo(ctx, hash); len(infos) == 1 && infos[0].ScriptsFailed {

@@ -164,7 +164,7 @@ func TestFailoverNeverCrossesChains(t *testing.T) {
 	ours.down.Store(true)
 	_, err = client.UTxOsAt(t.Context(), alice.Address)
 	assert.Equal(t, chain.WrongChain, fault.CodeOf(err))
-	_, err = client.TxStatus(t.Context(), cardano.Hash32{})
+	_, err = client.InBlock(t.Context(), cardano.Hash32{})
 	assert.Equal(t, chain.WrongChain, fault.CodeOf(err))
 
 	ours.down.Store(false)
@@ -266,7 +266,7 @@ func TestHealth(t *testing.T) {
 	d := devnettest.Start(t)
 	health := d.Client.Health(t.Context())
 	assert.True(t, health.Up(chain.Ogmios) && health.Up(chain.Koios) && health.Up(chain.SubmitAPI))
-	assert.Equal(t, d.Env().Slot, health[0].Slot)
+	assert.NotZero(t, health[0].Height)
 
 	syncing := replying(t, http.StatusAccepted, `{"networkSynchronization":0.5,"lastKnownTip":"origin"}`).Health(t.Context())
 	assert.Contains(t, syncing[0].Problem, "catching up with the chain, at 50.000%")

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
-	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 const probeTimeout = 5 * time.Second
@@ -25,9 +24,8 @@ type EndpointHealth struct {
 	Problem  string // empty if it is healthy, and otherwise such as "could not be reached"
 	Latency  time.Duration
 
-	Slot, Height uint64  // the newest block that Ogmios or Koios knows
-	Sync         float64 // from 0 to 1; this and the rest are from Ogmios alone
-	Era, Version string
+	Height uint64  // of the newest block that Ogmios or Koios knows
+	Sync   float64 // from 0 to 1, and from Ogmios alone
 }
 
 // Healthy reports whether the URL is fit for use.
@@ -78,8 +76,7 @@ func (c *Client) probeOgmios(ctx context.Context, e *endpoint, found *EndpointHe
 		if err != nil {
 			return err
 		}
-		found.Slot, found.Height, found.Sync = health.LastKnownTip.Slot, health.LastKnownTip.Height, health.Synchronization
-		found.Era, found.Version = untrusted.Clean(health.CurrentEra, 20), untrusted.Clean(health.Version, 40)
+		found.Height, found.Sync = health.LastKnownTip.Height, health.Synchronization
 		if r.status == http.StatusAccepted {
 			return unavailable(fmt.Sprintf("is catching up with the chain, at %.3f%%", 100*found.Sync), nil)
 		}
@@ -94,7 +91,7 @@ func (c *Client) probeKoios(ctx context.Context, e *endpoint, found *EndpointHea
 	} else if len(tip.rows) == 0 {
 		return errors.New("it has no tip")
 	}
-	found.Slot, found.Height = tip.rows[0].Slot, tip.rows[0].Height
+	found.Height = tip.rows[0].Height
 	return nil
 }
 

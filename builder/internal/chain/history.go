@@ -16,7 +16,6 @@ import (
 // HistoryQuery selects the transactions that paid to or spent from a few addresses.
 type HistoryQuery struct {
 	Addresses   []cardano.Address
-	FromHeight  uint64 // the first block to include
 	OldestFirst bool
 	Offset      int
 	Limit       int // 0 for all
@@ -32,9 +31,9 @@ type History struct {
 
 // TxSummary places a transaction on the chain.
 type TxSummary struct {
-	Hash          cardano.Hash32
-	Height, Epoch uint64
-	Time          time.Time
+	Hash   cardano.Hash32
+	Height uint64
+	Time   time.Time
 }
 
 // AddressTxs returns a page of history.
@@ -46,14 +45,14 @@ func (c *Client) AddressTxs(ctx context.Context, q HistoryQuery) (History, error
 	if q.OldestFirst {
 		order = "block_height.asc,tx_hash.asc"
 	}
-	body := koios.AddressTxsQuery{Addresses: texts(q.Addresses), FromHeight: q.FromHeight}
+	body := koios.AddressTxsQuery{Addresses: texts(q.Addresses)}
 	found, err := list[koios.AddressTx](ctx, c, lookup{name: "address_txs", body: body, counted: true}, order, q.Offset, q.Limit)
 	if err != nil {
 		return History{}, err
 	}
 	history := History{Total: found.total}
 	for _, row := range found.rows {
-		history.Txs = append(history.Txs, TxSummary{row.Hash, row.Height, row.Epoch, time.Unix(row.Time, 0).UTC()})
+		history.Txs = append(history.Txs, TxSummary{row.Hash, row.Height, time.Unix(row.Time, 0).UTC()})
 	}
 	if found.total < 0 {
 		history.Total, history.AtLeast = 0, q.Offset > 0
@@ -64,34 +63,17 @@ func (c *Client) AddressTxs(ctx context.Context, q HistoryQuery) (History, error
 	return history, nil
 }
 
-// TxStatus says whether the index has a transaction in a block.
-type TxStatus struct {
-	Confirmed bool
-	// Depth is the number of blocks after the transaction's own.
-	Depth uint64
-}
-
-// TxStatus looks a transaction up. One that is unknown is simply not confirmed.
-func (c *Client) TxStatus(ctx context.Context, hash cardano.Hash32) (TxStatus, error) {
+// InBlock reports whether the index has the transaction in a block, the newest included.
+func (c *Client) InBlock(ctx context.Context, hash cardano.Hash32) (bool, error) {
 	found, err := ask[koios.TxStatus](ctx, c, lookup{name: "tx_status", body: koios.TxQuery{Hashes: []cardano.Hash32{hash}}})
-	if err != nil {
-		return TxStatus{}, err
-	}
-	for _, row := range found.rows {
-		if row.Hash == hash && row.Confirmations != nil {
-			return TxStatus{Confirmed: true, Depth: *row.Confirmations}, nil
-		}
-	}
-	return TxStatus{}, nil
+	return slices.ContainsFunc(found.rows, func(row koios.TxStatus) bool { return row.Hash == hash && row.Confirmations != nil }), err
 }
 
 // TxInfo is a transaction in a block.
 type TxInfo struct {
 	TxSummary
-	BlockHash        cardano.Hash32
-	Slot             uint64
-	BlockIndex, Size int
-	Fee              amount.Lovelace
+	BlockIndex int
+	Fee        amount.Lovelace
 	// Inputs and Outputs are sorted. An address that cannot be read is zero.
 	Inputs, Outputs []cardano.UTxO
 	// Metadata is an object keyed by label, or nil. It is a stranger's text, and its
@@ -132,8 +114,8 @@ func (c *Client) TxInfo(ctx context.Context, hashes ...cardano.Hash32) ([]TxInfo
 
 func txInfoOf(row koios.TxInfo) TxInfo {
 	info := TxInfo{
-		TxSummary: TxSummary{row.Hash, row.Height, row.Epoch, time.Unix(row.Time, 0).UTC()},
-		BlockHash: row.BlockHash, Slot: row.Slot, BlockIndex: row.BlockIndex, Size: row.Size, Fee: row.Fee,
+		TxSummary:  TxSummary{row.Hash, row.Height, time.Unix(row.Time, 0).UTC()},
+		BlockIndex: row.BlockIndex, Fee: row.Fee,
 		Inputs: utxosOf(row.Inputs), Outputs: utxosOf(row.Outputs),
 	}
 	if row.Metadata.Kind() == '{' {

@@ -93,8 +93,8 @@ func (c *Client) identifyKoios(ctx context.Context, e *endpoint) (time.Time, err
 // lookup is one request to Koios.
 type lookup struct {
 	name    string
-	body    any // nil for a GET
-	oldBody any // for a server that refuses body's flags
+	body    koios.Query // nil for a GET
+	oldBody koios.Query // for a server that refuses body's flags
 	query   string
 	counted bool
 }

@@ -147,7 +147,7 @@ func TestKoiosVectors(t *testing.T) {
 	history, err := koios("account_txs-excerpt").AddressTxs(t.Context(), chain.HistoryQuery{Addresses: alice.Address.Wallet(), Limit: 3})
 	require.NoError(t, err)
 	assert.Equal(t, chain.TxSummary{
-		Hash: hash("ebba1aa14807915b021c82fae1968b57b24f5990f33491046501f7e4adc63e7c"), Height: 4985401, Epoch: 303, Time: time.Unix(1785163500, 0).UTC(),
+		Hash: hash("ebba1aa14807915b021c82fae1968b57b24f5990f33491046501f7e4adc63e7c"), Height: 4985401, Time: time.Unix(1785163500, 0).UTC(),
 	}, history.Txs[2])
 	assert.True(t, history.AtLeast, "this server does not count")
 
@@ -165,9 +165,9 @@ func TestKoiosVectors(t *testing.T) {
 
 	var recorded struct{ Response struct{ Body jsontext.Value } }
 	require.NoError(t, json.Unmarshal(sharedtest.Read(t, "public/koios/v0-2022/tx_status.json"), &recorded, json.MatchCaseInsensitiveNames(true)))
-	status, err := replying(t, http.StatusOK, []byte(recorded.Response.Body)).TxStatus(t.Context(), hash("0b8ba3bed976fa4913f19adc9f6dd9063138db5b4dd29cecde369456b5155e94"))
+	inBlock, err := replying(t, http.StatusOK, []byte(recorded.Response.Body)).InBlock(t.Context(), hash("0b8ba3bed976fa4913f19adc9f6dd9063138db5b4dd29cecde369456b5155e94"))
 	require.NoError(t, err)
-	assert.Equal(t, chain.TxStatus{Confirmed: true, Depth: 1112935}, status)
+	assert.True(t, inBlock)
 }
 
 func TestAStrangersDeepScriptFailsNoQuery(t *testing.T) {

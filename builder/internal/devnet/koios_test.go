@@ -45,9 +45,8 @@ func TestKoiosPages(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, listed.Txs, 1200)
 	assert.Equal(t, 2501, listed.Total)
-	listed, err = c.Client.AddressTxs(t.Context(), chain.HistoryQuery{Addresses: alice.Address.Wallet(), FromHeight: 3})
-	require.NoError(t, err)
-	assert.Len(t, listed.Txs, 1)
+	since := post(t, c.URL+"/api/v1/address_txs", fmt.Sprintf(`{"_addresses":["%s"],"_after_block_height":3}`, alice.Address))
+	assert.Equal(t, 1, strings.Count(since.body, "tx_hash"))
 
 	holders, err := c.Client.AssetUTxOs(t.Context(), gold)
 	require.NoError(t, err)
@@ -94,9 +93,10 @@ func TestKoiosDescribesATransaction(t *testing.T) {
 	hash := signed.Body.Hash
 
 	for depth := range uint64(2) {
-		status, err := c.Client.TxStatus(t.Context(), hash)
+		inBlock, err := c.Client.InBlock(t.Context(), hash)
 		require.NoError(t, err)
-		assert.Equal(t, chain.TxStatus{Confirmed: true, Depth: depth}, status)
+		assert.True(t, inBlock)
+		assert.Contains(t, post(t, c.URL+"/api/v1/tx_status", fmt.Sprintf(`{"_tx_hashes":["%s"]}`, hash)).body, fmt.Sprintf(`"num_confirmations":%d}`, depth))
 		c.Forge()
 	}
 	infos, err := c.Client.TxInfo(t.Context(), hash)

@@ -29,6 +29,15 @@ type Error struct {
 	Hint    *string `json:"hint"`
 }
 
+// Query is the body of a request.
+type Query interface{ isQuery() }
+
+func (AddressTxsQuery) isQuery() {}
+func (TxQuery) isQuery()         {}
+func (AssetUTxOsQuery) isQuery() {}
+func (ScriptQuery) isQuery()     {}
+func (DatumQuery) isQuery()      {}
+
 // Genesis is the row of genesis.
 type Genesis struct {
 	SystemStart int64 `json:"systemstart"`
