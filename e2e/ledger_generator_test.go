@@ -8,6 +8,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
 
@@ -15,6 +16,7 @@ var (
 	// anyMint is a native script that everyone satisfies.
 	anyMint    = cardano.Script{Bytes: cardano.Must[cardano.Hex]("820180")}
 	looseToken = cardano.Asset{Policy: anyMint.Hash(), Name: "token"}
+	registry   = cardano.ScriptAddress(network.Devnet.Deployment.Registry)
 	// plutusOutcomes are a script that passes and one that fails.
 	plutusOutcomes = []cardano.Script{
 		{Language: cardano.PlutusV3, Bytes: cardano.Must[cardano.Hex]("450101002499")},
@@ -66,7 +68,7 @@ func (s *scheme) spendable() cardano.Address {
 func (s *scheme) foreign() cardano.Address {
 	stranger := cardano.Hash28{2}
 	return rollFrom(s.dice, cardano.EnterpriseAddress(stranger), cardano.BaseAddress(stranger, s.key), cardano.BaseAddress(s.key, stranger),
-		cardano.ScriptAddress(s.key), cardano.ScriptAddress(network.Devnet.Deployment.Registry))
+		cardano.ScriptAddress(s.key), registry, registry)
 }
 
 func (s *scheme) mostlyOwn() cardano.Address {
@@ -99,7 +101,7 @@ func (s *scheme) take(coin amount.Lovelace) []byte {
 // write returns the body and the witness set, which has no keys yet.
 func (s *scheme) write(languageViews []byte) (body, witnesses []byte) {
 	s.body, s.witnesses = map[uint64][]byte{}, map[uint64][]byte{}
-	s.spend(s.holding(3000 * amount.PerAP3X))
+	s.spend(s.holding(4000 * amount.PerAP3X))
 	for range s.roll(3) {
 		s.spend(s.holding(0))
 	}
@@ -161,7 +163,7 @@ func (s *scheme) pledge(fee amount.Lovelace) {
 func (s *scheme) govern() {
 	const stakeDeposit = 500 * amount.PerAP3X
 	credential := wire.Bytes([]byte{0x82, 0}, s.key[:])
-	switch s.roll(12) {
+	switch s.roll(14) {
 	case 8, 9:
 		s.body[22] = s.take(s.coin())
 	case 10: // a registration that does not state its deposit
@@ -171,6 +173,13 @@ func (s *scheme) govern() {
 		s.spare -= stakeDeposit
 		stated := rollFrom(s.dice, stakeDeposit, stakeDeposit, amount.PerAP3X)
 		s.body[4] = s.set(slices.Concat([]byte{0x83, 7}, credential, s.number(uint64(stated))))
+	case 12: // a registration that also delegates its vote, to abstain
+		s.body[4] = s.set(slices.Concat([]byte{0x84, 12}, credential, []byte{0x81, 2}, s.take(stakeDeposit)))
+	case 13: // an info action, whose deposit goes back to an account registered along with it
+		const actionDeposit = 1000 * amount.PerAP3X
+		s.body[4] = s.set(slices.Concat([]byte{0x83, 7}, credential, s.take(stakeDeposit)))
+		account, anchor := wire.Bytes(nil, append([]byte{0xe1}, s.key[:]...)), wire.Bytes([]byte{0x82, 0x60}, make([]byte, 32))
+		s.body[20] = s.set(slices.Concat([]byte{0x84}, s.take(actionDeposit), account, []byte{0x81, 6}, anchor))
 	}
 }
 
@@ -192,6 +201,8 @@ func (s *scheme) pay() {
 		output := cardano.Output{Address: to, Value: cardano.NewValue(coin, cardano.Token{Asset: looseToken, Quantity: tokens})}
 		if s.oneIn(5) {
 			output.Datum = []byte{0}
+		} else if to == registry { // the wallet's own record, or one given away
+			output.Datum = records.Encode(records.Agent{Owner: records.Key(rollFrom(s.dice, s.key, s.key, cardano.Hash28{2}))})
 		}
 		outputs = slices.Insert(outputs, s.roll(len(outputs)+1), s.output(output))
 	}

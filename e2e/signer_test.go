@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json/jsontext"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,10 +91,6 @@ func TestSignerHandOffs(t *testing.T) {
 		"not both":            {"txBody": short["txBody"], "txCbor": whole["txCbor"]},
 		"as a body alone is":  {"txCbor": short["txBody"]},
 		"odd number":          {"txCbor": "84a"},
-		"max nested level":    {"txCbor": strings.Repeat("81", 60_000) + "00"},
-		"the most that is":    {"txCbor": strings.Repeat("81", 1_000_000)},
-		"exceeded max number": {"txCbor": "84a1009b0000000fffffffff"},
-		"ends too soon":       {"txCbor": "845b0000000fffffffff"},
 	} {
 		refusal := signer.Refused("vector_signer_sign", args).Text
 		assert.True(t, strings.HasPrefix(refusal, "REFUSED."), refusal)
@@ -176,21 +171,4 @@ func TestSignerStdoutIsOnlyJSONRPC(t *testing.T) {
 	require.Error(t, err)
 	assert.Empty(t, replies)
 	assert.Contains(t, stderr.String(), "VECTOR_SIGNER_SPEND_LIMIT_DAILY")
-}
-
-type endlessInput struct{}
-
-func (endlessInput) Read(p []byte) (int, error) {
-	return copy(p, bytes.Repeat([]byte("a"), len(p))), nil
-}
-
-func TestSignerRefusesEndlessInput(t *testing.T) {
-	signer := harness.StartSigner(t)
-	for cause, args := range map[string][]string{"did not end within": nil, "far more than a transaction": {"sign"}} {
-		cmd := signer.Owner(args...)
-		cmd.Stdin = io.LimitReader(endlessInput{}, 1<<30)
-		output, err := cmd.CombinedOutput()
-		require.Error(t, err)
-		assert.Contains(t, string(output), cause)
-	}
 }

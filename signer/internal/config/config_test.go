@@ -12,7 +12,7 @@ import (
 )
 
 func TestLimitVariables(t *testing.T) {
-	for text, want := range map[string]amount.Lovelace{"5000000": 5_000_000, " 7 ": 7, "": 0} {
+	for text, want := range map[string]amount.Lovelace{"5000000": 5_000_000, "\t7\r": 7, "": 0} {
 		t.Setenv(config.EnvDaily, text)
 		c, err := config.Load()
 		require.NoError(t, err)
