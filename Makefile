@@ -6,8 +6,9 @@ LDFLAGS := -s -w -X github.com/vectormcp/vector-mcp/pkg/version.Number=$(VER
 MODULES := ./pkg/... ./builder/... ./signer/... ./e2e/...
 LINTER  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-# The race detector needs a C compiler, so it is on wherever there is one.
-RACE ?= $(if $(filter 1,$(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env CGO_ENABLED)),-race)
+# The race detector needs a C compiler, so it is on wherever there is one. Its pointer
+# checks would abort bbolt on the databases that the tests damage on purpose.
+RACE ?= $(if $(filter 1,$(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env CGO_ENABLED)),-race -gcflags=go.etcd.io/bbolt/...=-d=checkptr=0)
 
 .PHONY: build demo test test-live lint bench docs
 
