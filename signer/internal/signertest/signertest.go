@@ -4,8 +4,10 @@ package signertest
 
 import (
 	_ "embed"
+	"encoding/binary"
 	"encoding/json/v2"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,15 +125,19 @@ func (f *Fixture) Pay(ap3x amount.Lovelace) signing.Request {
 	return f.Payment(Stranger, ap3x*amount.PerAP3X)
 }
 
-// Fill logs and charges many signatures of one lovelace, a millisecond apart.
+// Fill logs and charges many signatures of one lovelace, a millisecond apart. Their
+// hashes are spread evenly but in order: at random, a batch would free thousands of
+// pages, which slows bbolt and which signing one at a time never does.
 func (f *Fixture) Fill(count int) {
 	const batch = 10_000
+	step := math.MaxUint64 / uint64(count+1)
+	var hash cardano.Hash32
 	for ; count > 0; count -= batch {
 		require.NoError(f.t, f.Log.Update(func(t *audit.Tx) error {
 			for range min(count, batch) {
 				f.Wait(time.Millisecond)
 				t.Now, t.Clock = f.Now, f.Now
-				hash := cardano.Sum32(f.Payment(Stranger, 1).Data)
+				binary.BigEndian.PutUint64(hash[:], binary.BigEndian.Uint64(hash[:])+step)
 				record := audit.Record{Event: audit.Signed, By: audit.ByAgent, TxHash: hash, Outflow: 1}
 				if err := errors.Join(t.Charge(1, nil), t.Settle(audit.Subject{TxHash: hash, Wallet: f.Address}, audit.Signed), t.Append(record)); err != nil {
 					return err

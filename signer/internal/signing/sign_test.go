@@ -278,11 +278,10 @@ func TestStrangersTextCannotForgeTheOwnersView(t *testing.T) {
 
 // BenchmarkSign signs on a log whose records all count against today's budget.
 func BenchmarkSign(b *testing.B) {
-	f, filled := signertest.New(b, b.TempDir()), 0
 	for _, records := range []int{0, 100_000, 1_000_000} {
 		b.Run(strconv.Itoa(records), func(b *testing.B) {
-			f.Fill(records - filled)
-			filled = records
+			f := signertest.New(b, b.TempDir())
+			f.Fill(records)
 			for b.Loop() {
 				f.Wait(time.Millisecond)
 				f.Decide(f.Payment(signertest.Stranger, 1))
