@@ -95,9 +95,30 @@ func TestNothingIsLockedWhereItCouldNotBeSpent(t *testing.T) {
 	s.refuses(deploy, s.own(attached(v3), harness.Args{"lovelaceAmount": 1000}), "below_minimum")
 
 	v1 := harness.Riddle(t, cardano.PlutusV1)
+	for _, datum := range []string{`{"constructor":-1,"fields":[]}`, `{"constructor":18446744073709551616,"fields":[]}`, strings.Repeat("81", 254) + "00"} {
+		s.refuses(deploy, s.own(attached(v1), harness.Args{"initialDatum": datum}), "invalid_argument", "initialDatum")
+	}
+	s.refuses(deploy, s.own(attached(v1), harness.Args{"initialDatum": 10}), "invalid_argument", "bare number")
+	s.refuses(deploy, s.own(attached(v1), harness.Args{"initialDatum": "9f" + strings.Repeat("00", 16_000) + "ff"}), "too_large", "never be spent")
+	s.refuses(deploy, s.own(attached(harness.RiddleOfSize(t, 16_000))), "too_large", "never be spent")
 	lock := s.run(deploy, attached(v1), harness.Args{"initialDatum": answerCBOR})
 	s.refuses(interact, s.own(attached(v1), spending(lock.Get("utxo").String(), answerCBOR)), "invalid_argument", "datum", lock.Get("datumHash").String())
 	s.refuses(interact, s.own(attached(v3), spending(lock.Get("utxo").String(), answerCBOR)), "invalid_argument", "does not guard")
+}
+
+func TestTheLargestLocksCanBeSpent(t *testing.T) {
+	s, v1 := newStage(t, instantBlocks), harness.Riddle(t, cardano.PlutusV1)
+	s.give(200 * oneAP3X)
+	unlock := func(script cardano.Script, datum, redeemer string) harness.Result {
+		reference := s.run(deploy, attached(script), harness.Args{"publish": true}).Get("utxo").String()
+		lock := s.run(deploy, attached(script), harness.Args{"initialDatum": datum})
+		return s.run(interact, harness.Args{
+			"action": "spend", "scriptRef": reference, "utxoRef": lock.Get("utxo").String(), "datum": datum, "redeemer": redeemer, "lovelaceAmount": 1,
+		})
+	}
+	deepest := strings.Repeat("81", 253) + "00"
+	assert.Contains(t, unlock(v1, deepest, deepest).Get("summary").String(), "lovelaceAmount and assets are not used")
+	unlock(harness.RiddleOfSize(t, 15_884), answerCBOR, answerCBOR)
 }
 
 func TestCollateralIsTheMinimumAndComesBack(t *testing.T) {

@@ -159,10 +159,8 @@ func TestTheFirstHealthyURLWins(t *testing.T) {
 	pay := func() { builder.Run(signer, "vector_build_send_apex", paymentArgs("", numberedAddress(0), "2")) }
 
 	pay()
-	overtaken := builder.OK("vector_build_send_apex", paymentArgs(signer.Address, numberedAddress(0), "5"))
-	pay()
-	witness := signer.OK("vector_signer_sign", harness.HandOff(overtaken)).Get("witness").String()
-	rejected := builder.Refused("vector_submit_transaction", harness.Args{"txHash": overtaken.Get("txHash").String(), "witness": witness})
+	unsigned := builder.OK("vector_build_send_apex", paymentArgs(signer.Address, numberedAddress(0), "5")).Get("txCbor").String()
+	rejected := builder.Refused("vector_submit_transaction", harness.Args{"signedTxCbor": unsigned})
 	assert.Contains(t, rejected.Text, "The ledger rejected the transaction")
 	assert.Zero(t, second.requests.Load(), "a ledger's verdict is final")
 

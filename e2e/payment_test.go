@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"math"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -175,4 +176,54 @@ func TestStrangersTokensStayWithinTheirRowsAndPages(t *testing.T) {
 		assert.NotContains(t, page.Text, "```")
 		assert.NotContains(t, page.Text, "Balance: 9\n")
 	}
+}
+
+func TestSendingEverythingFreesTheCoinOfMergedTokens(t *testing.T) {
+	s, script := newStage(t, instantBlocks), harness.Riddle(t, cardano.PlutusV3)
+	s.give(3 * oneAP3X)
+	s.chain.Create(slices.Repeat([]cardano.Output{{Address: s.wallet, Value: cardano.NewValue(0, tokenNamed("gold", 1))}}, 20)...)
+	s.chain.Create(cardano.Output{Address: s.wallet, Value: cardano.NewValue(10 * oneAP3X), Script: &script})
+	built := s.run(sendCoin, harness.Args{"recipientAddress": shop, "sendAll": true})
+	assert.Less(t, s.balance(), int64(11_200_000))
+	assert.Contains(t, built.Get("summary").String(), "reference script stays")
+}
+
+func TestConsolidatingComesToAnEnd(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	for i := range 5 {
+		s.give(30*oneAP3X, manyTokens(i*135, 135)...)
+	}
+	for i := range 9 {
+		s.give(20*oneAP3X, manyTokens(1000+i*60, 60)...)
+	}
+	count := func() int64 {
+		return s.OK("vector_get_balance", harness.Args{"address": s.signer.Address}).Get("utxoCount").Int()
+	}
+	for before := count(); !s.Call("vector_build_consolidate", s.own()).IsError; before = count() {
+		s.run("vector_build_consolidate")
+		require.Less(t, count(), before)
+	}
+	assert.Less(t, count(), int64(14))
+	s.refuses("vector_build_consolidate", s.own(), "invalid_argument", "nothing to merge")
+}
+
+func TestHistoryFromAnIndexThatDoesNotCount(t *testing.T) {
+	s := newStage(t, blocksOnCall)
+	s.give(50 * oneAP3X)
+	var newestFirst []string
+	for range 6 {
+		newestFirst = slices.Insert(newestFirst, 0, s.Submit(s.signer, s.OK(sendCoin, s.own(payTo(shop, "2")))))
+	}
+	s.chain.Advance(0)
+	koios := startFlakyUpstream(t, s.chain)
+	koios.fail(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
+		r.Header.Del("Prefer")
+		real.ServeHTTP(w, r)
+	})
+	builder := s.chain.Builder("VECTOR_KOIOS_URL=" + koios.base())
+	page := builder.OK("vector_get_transaction_history", harness.Args{"address": s.signer.Address, "limit": 6})
+	assert.JSONEq(t, `["`+strings.Join(newestFirst, `","`)+`"]`, page.Get("transactions.#.txHash").Raw)
+	assert.JSONEq(t, `[6,true]`, page.Get("[nextOffset,totalIsLowerBound]").Raw)
+	assert.Contains(t, page.Text, "pass offset 6")
+	assert.NotContains(t, builder.OK("vector_inspect_address", harness.Args{"address": shop}).Text, "Transactions: 1")
 }

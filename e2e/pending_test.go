@@ -1,11 +1,16 @@
 package e2e
 
 import (
+	"bytes"
+	"io"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
 func (s stage) status(hash string) string {
@@ -75,7 +80,7 @@ func TestSubmittingTwicePaysOnce(t *testing.T) {
 	for _, builder := range []harness.Builder{s.Builder, forgetful} {
 		assert.Equal(t, "confirmed", builder.OK("vector_submit_transaction", whole).Get("status").String())
 	}
-	assert.NotEqual(t, "confirmed", s.status(rivalHash))
+	assert.Equal(t, "conflicted", s.status(rivalHash))
 	assert.EqualValues(t, 5*oneAP3X, s.Balance(shop))
 }
 
@@ -114,4 +119,74 @@ func TestAChainOfPaymentsOutlivesANodesRestart(t *testing.T) {
 	}
 	s.chain.Advance(0)
 	assert.EqualValues(t, 6*oneAP3X, s.Balance(shop))
+}
+
+func TestAPaymentThatLostItsInputIsReportedAsSuch(t *testing.T) {
+	s := newStage(t, blocksOnCall)
+	s.give(20 * oneAP3X)
+	droppedHash, dropped := s.signed("5")
+	_, winner := s.signed("6")
+	neverHash, never := s.signed("7")
+	s.OK("vector_submit_transaction", dropped)
+	childHash, child := s.signed("2")
+	s.OK("vector_submit_transaction", child)
+	s.chain.Restart()
+	s.OK("vector_submit_transaction", winner)
+	s.refuses("vector_submit_transaction", dropped, "input_conflict", "pending transaction")
+
+	s.chain.Advance(0)
+	assert.Less(t, s.balance(), int64(14*oneAP3X))
+	for hash, submission := range map[string]harness.Args{droppedHash: dropped, neverHash: never, childHash: child} {
+		assert.Equal(t, "conflicted", s.status(hash))
+		s.refuses("vector_submit_transaction", submission, "input_conflict", "never confirm")
+	}
+	assert.EqualValues(t, 6*oneAP3X, s.Balance(shop))
+}
+
+func TestAPaymentThatLostItsInputElsewhere(t *testing.T) {
+	s := newStage(t, blocksOnCall)
+	small := s.give(10 * oneAP3X)
+	oneInput, _ := s.signed("5")
+	s.give(12 * oneAP3X)
+	twoInputs, _ := s.signed("15")
+	elsewhere := s.chain.Builder()
+	elsewhere.Submit(s.signer, elsewhere.OK(sendCoin, s.own(payTo(shop, "3"), harness.Args{"inputs": small.Ref})))
+	assert.Equal(t, "unsubmitted", s.status(twoInputs))
+	s.chain.Advance(2)
+	assert.Equal(t, "conflicted", s.status(twoInputs))
+	assert.Equal(t, "unknown", s.status(oneInput), "it could be in a block that the index lacks")
+	s.chain.Advance(2*60*60 + 1)
+	assert.Equal(t, "expired", s.status(oneInput))
+}
+
+func TestAStaleLedgerNeverMakesAConfirmedPaymentExpired(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	stale := harness.StartChain(t, instantBlocks)
+	require.Equal(t, s.give(20*oneAP3X), stale.Give(s.signer.Address, 20*oneAP3X))
+	balancer := startFlakyUpstream(t, s.chain)
+	s.Builder = s.chain.Builder("VECTOR_OGMIOS_URL=" + balancer.base())
+	hash := s.run(sendCoin, payTo(shop, "5")).Get("txHash").String()
+	s.chain.Advance(2*60*60 + 1)
+	balancer.fail(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); !bytes.Contains(body, []byte("/utxo")) {
+			real.ServeHTTP(w, r)
+			return
+		}
+		_, reply := stale.Post("/", "application/json", body)
+		_, _ = io.WriteString(w, reply.Raw)
+	})
+	assert.Equal(t, "confirmed", s.status(hash))
+}
+
+func TestAStrangersPendingPaymentIsSpentLast(t *testing.T) {
+	s := newStage(t, blocksOnCall)
+	stranger := s.withNewSigner()
+	confirmed := s.give(30 * oneAP3X)
+	stranger.give(50 * oneAP3X)
+	s.Submit(stranger.signer, s.OK(sendCoin, stranger.own(payTo(s.signer.Address, "10"))))
+	for range 2 {
+		assert.Equal(t, []cardano.OutRef{confirmed.Ref}, decoded(t, s.OK(sendCoin, s.own(payTo(shop, "5")))).Body.Inputs)
+	}
+	assert.Len(t, decoded(t, s.OK(sendCoin, s.own(payTo(shop, "35")))).Body.Inputs, 2)
 }

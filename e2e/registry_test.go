@@ -192,3 +192,23 @@ func TestAnInboxIsNewestFirstAndExposesAForgedSender(t *testing.T) {
 	assert.JSONEq(t, `["1","0"]`, last.Get("messages.#.payload").Raw)
 	sender.refuses(messageAgent, sender.own(agent, harness.Args{"message_type": "result", "payload": strings.Repeat("x", 513)}), "invalid_argument", "512")
 }
+
+func TestAnAgentCanBeRemovedByAnAlmostEmptyWallet(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	s.give(11_400_000)
+	registration := s.run(registerAgent, translator)
+	removal := s.runApproved("vector_build_deregister_agent", agentOf(registration))
+	assert.EqualValues(t, 10*oneAP3X, removal.Get("deposit").Int())
+	assert.Equal(t, 11_400_000-feesOf(registration, removal), s.balance())
+}
+
+func TestAgentsWhoseTextIsAllMarkupStayWithinAPage(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	s.give(300 * oneAP3X)
+	for range 14 {
+		s.run(registerAgent, translator, harness.Args{"name": strings.Repeat("*", 256), "description": strings.Repeat("<", 256)})
+	}
+	page := s.OK("vector_discover_agents", nil)
+	assert.Less(t, len(page.Text), 10_000)
+	assert.Positive(t, page.Get("nextOffset").Int())
+}

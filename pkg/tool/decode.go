@@ -25,6 +25,9 @@ type JSON string
 // Verbatim is a string argument whose surrounding white space is content.
 type Verbatim string
 
+// Abbreviated is an object that callers also write as one string.
+type Abbreviated interface{ Expand(text []byte) error }
+
 const maxShownName = 64
 
 // Decode reads raw JSON arguments into a struct. Numbers never pass through a
@@ -52,8 +55,15 @@ func decodeValue(path string, raw jsontext.Value, into reflect.Value) error {
 	}
 	switch target := into.Addr().Interface().(type) {
 	case *JSON:
+		if raw.Kind() == '0' {
+			return invalid(path, "is a bare number, which could be hex or a value: send a string or an object")
+		}
 		*target = JSON(bytes.TrimSpace(text))
 		return nil
+	case Abbreviated:
+		if short := bytes.TrimSpace(text); raw.Kind() == '"' && !bytes.HasPrefix(short, []byte("{")) {
+			return blame(path, target.Expand(short))
+		}
 	case encoding.TextUnmarshaler:
 		if err := requireScalar(path, raw); err != nil {
 			return err

@@ -4,6 +4,8 @@ import (
 	"encoding/json/v2"
 	"fmt"
 	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 // Paging is embedded in the arguments of a tool that lists.
@@ -51,7 +53,7 @@ func PaginateWithin[T, Row any](items []T, paging Paging, present func(T) Row) (
 	for _, item := range page {
 		row := present(item)
 		encoded, _ := json.Marshal(row) // an error shows when the result is encoded
-		if room -= len(encoded); room < 0 && len(rows) > 0 {
+		if room -= len(encoded) + untrusted.Escapes(encoded); room < 0 && len(rows) > 0 {
 			break
 		}
 		rows = append(rows, row)

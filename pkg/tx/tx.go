@@ -84,3 +84,9 @@ func (r *reader) metadata() {
 		r.skipStrictly()
 	})
 }
+
+// CheckWitnessData says why a transaction with this datum or redeemer would not decode.
+func CheckWitnessData(data []byte) error {
+	const enclosing = 3 // the witness set, its map of redeemers and one entry
+	return syntax(MaxDepth - enclosing).Wellformed(data)
+}

@@ -3,6 +3,7 @@
 package untrusted
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -43,6 +44,11 @@ func IsPlain(s string) bool {
 }
 
 var markup = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "`", "\\`", `*`, `\*`, `<`, `\<`, `](`, `]\(`)
+
+// Escapes is how many bytes Quote adds to the strings in some JSON, beyond JSON's own.
+func Escapes(json []byte) int {
+	return bytes.Count(json, []byte("`")) + bytes.Count(json, []byte("*")) + bytes.Count(json, []byte("<")) + bytes.Count(json, []byte("]("))
+}
 
 const brailleBlank = '\u2800'
 

@@ -26,13 +26,16 @@ func (a Assets) With(coin amount.Lovelace, field string) (cardano.Value, error) 
 // UTxORef is an argument that names an output by its two parts.
 type UTxORef struct {
 	TxHash cardano.Hash32 `json:"txHash"`
-	Index  uint16         `json:"outputIndex"`
+	Index  uint32         `json:"outputIndex"`
 }
 
 // OutRef converts the argument.
 func (r UTxORef) OutRef() cardano.OutRef {
-	return cardano.OutRef{TxHash: r.TxHash, Index: uint32(r.Index)}
+	return cardano.OutRef(r)
 }
+
+// Expand reads the hash#index that results use.
+func (r *UTxORef) Expand(text []byte) error { return (*cardano.OutRef)(r).UnmarshalText(text) }
 
 // Spec describes a tool that reads the chain and changes nothing on it, as a build does.
 func Spec(name, title, failure, description string) tool.Spec {

@@ -3,6 +3,7 @@ package backend
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/pending"
@@ -39,8 +40,32 @@ func (b *Backend) Wallet(ctx context.Context, view *View, payer Payer) (txbuild.
 		return wallet, err
 	}
 	var err error
-	wallet.Recent, err = b.Pending.Recent(ctx, pending.Caller(ctx))
+	wallet.Avoid, err = b.Pending.Recent(ctx, pending.Caller(ctx))
+	if incoming := view.incoming(payer.ChangeAddress, wallet.UTxOs); len(incoming) > 0 {
+		wallet.Avoid = slices.Concat([][]cardano.OutRef{incoming}, wallet.Avoid)
+	}
 	return wallet, err
+}
+
+// incoming lists those of a wallet's UTxOs that others' pending transactions pay it.
+// The sender can still take one back, and with it whatever was built on it.
+func (v *View) incoming(address cardano.Address, utxos []cardano.UTxO) (refs []cardano.OutRef) {
+	if len(v.Waiting) == 0 {
+		return nil
+	}
+	own, foreign := map[pending.Key]bool{}, map[cardano.Hash32]bool{}
+	for _, part := range address.Wallet() {
+		own[pending.AddressKey(part)] = true
+	}
+	for _, record := range v.Waiting {
+		foreign[record.Hash] = !slices.ContainsFunc(record.Inputs, func(input pending.Input) bool { return own[input.Holder] })
+	}
+	for _, utxo := range utxos {
+		if foreign[utxo.Ref.TxHash] {
+			refs = append(refs, utxo.Ref)
+		}
+	}
+	return refs
 }
 
 // Draft balances an intent without remembering it, as a simulation.
@@ -59,7 +84,7 @@ func (b *Backend) Build(ctx context.Context, view *View, payer Payer, intent txb
 	if err != nil {
 		return Built{}, err
 	}
-	record := pending.Record{Hash: tx.Hash, CBOR: tx.CBOR, ValidUntil: tx.ValidUntil}
+	record := pending.Record{Hash: tx.Hash, CBOR: tx.CBOR, ValidUntil: tx.ValidUntil, SeenAt: view.Slot}
 	var uses []cardano.OutRef
 	for _, utxo := range tx.Inputs {
 		record.Inputs = append(record.Inputs, view.input(utxo))

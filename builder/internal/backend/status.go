@@ -12,20 +12,24 @@ import (
 // Status is where a transaction stands.
 type Status string
 
-// Only Expired and Failed are proof that a payment will never be made.
+// Only Expired, Conflicted and Failed are proof that a payment will never be made.
 const (
 	Confirmed Status = "confirmed"
 	// Failed is in a block, but a script failed and only the collateral was taken.
 	Failed  Status = "failed"
 	Expired Status = "expired"
-	Pending Status = "pending"
+	// Conflicted has lost an input to another transaction, which is in a block.
+	Conflicted Status = "conflicted"
+	Pending    Status = "pending"
 	// Unsubmitted was built here, and is not known to have reached a node.
 	Unsubmitted Status = "unsubmitted"
 	Unknown     Status = "unknown"
 )
 
 // IsFinal reports whether waiting can change nothing.
-func (s Status) IsFinal() bool { return s == Confirmed || s == Failed || s == Expired }
+func (s Status) IsFinal() bool {
+	return s == Confirmed || s == Failed || s == Expired || s == Conflicted
+}
 
 // probedOutputs is how many of a transaction's outputs are looked for on the node.
 const probedOutputs = 32
@@ -36,13 +40,29 @@ func (b *Backend) Status(ctx context.Context, hash cardano.Hash32) (Status, erro
 	if err != nil || !known {
 		return b.strangersStatus(ctx, hash)
 	}
-	status, nodeErr := b.nodeStatus(ctx, record)
-	if status == Unknown {
-		if status, err = b.indexStatus(ctx, hash); status == Unknown {
-			return Unknown, nodeErr
+	line := b.lineageOf(ctx, record)
+	status, slot, nodeErr := b.nodeStatus(ctx, record, line)
+	if !status.IsFinal() && b.lostToRival(ctx, line) {
+		status = Conflicted
+	}
+	if status == Confirmed || status == Pending || status == Unsubmitted {
+		return status, nil
+	}
+	// A wrong "never paid" leads to paying twice, so the index gets a say in each.
+	ctx, cancel := context.WithTimeout(ctx, SideQuery)
+	defer cancel()
+	if indexed, _ := b.indexStatus(ctx, hash); indexed != Unknown {
+		return indexed, nil
+	}
+	if status != Unknown {
+		return status, nil
+	}
+	if record.IsExpired(slot) {
+		if absent, _ := b.Chain.AbsentAt(ctx, hash, record.ValidUntil); absent {
+			return Expired, nil
 		}
 	}
-	return status, err
+	return Unknown, nodeErr
 }
 
 func (b *Backend) strangersStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
@@ -52,10 +72,15 @@ func (b *Backend) strangersStatus(ctx context.Context, hash cardano.Hash32) (Sta
 	if err == nil {
 		return status, nil
 	}
-	if outputs, _ := b.Chain.UTxOsByRef(ctx, outputRefs(hash, probedOutputs)...); len(outputs) > 0 {
+	if b.hasOutputs(ctx, hash) {
 		return Confirmed, nil
 	}
 	return Unknown, err
+}
+
+func (b *Backend) hasOutputs(ctx context.Context, hash cardano.Hash32) bool {
+	outputs, _ := b.Chain.UTxOsByRef(ctx, outputRefs(hash, probedOutputs)...)
+	return len(outputs) > 0
 }
 
 func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
@@ -68,50 +93,33 @@ func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status,
 	return Confirmed, nil
 }
 
-// nodeStatus reads the UTxO set. An output proves that the transaction is in a block,
-// and an unspent input, its own or an ancestor's, that it is not.
-func (b *Backend) nodeStatus(ctx context.Context, record pending.Record) (Status, error) {
+// nodeStatus reads the UTxO set, and gives the slot that it is from. An output proves
+// that the transaction is in a block, and an unspent input, its own or an ancestor's,
+// that it is not.
+func (b *Backend) nodeStatus(ctx context.Context, record pending.Record, line lineage) (Status, uint64, error) {
 	decoded, err := tx.Decode(record.CBOR)
 	if err != nil {
-		return Unknown, err
+		return Unknown, 0, err
 	}
-	// The tip comes first, so that an input found unspent was so past that slot.
-	tip, err := b.Chain.Tip(ctx)
-	if err != nil {
-		return Unknown, err
+	tip, unspent, err := b.Chain.UTxOsAfterTip(ctx, slices.Concat(outputRefs(record.Hash, min(len(decoded.Body.Outputs), probedOutputs)), line.inputs)...)
+	isGone := func(input pending.Input) bool {
+		wasInABlock := input.Holder != "" && !input.Unconfirmed
+		return wasInABlock && !slices.ContainsFunc(unspent, func(utxo cardano.UTxO) bool { return utxo.Ref == input.Ref })
 	}
-	refs := slices.Concat(outputRefs(record.Hash, min(len(decoded.Body.Outputs), probedOutputs)), b.ancestralInputs(ctx, record))
-	unspent, err := b.Chain.UTxOsByRef(ctx, refs...)
+	status := Pending
 	switch {
 	case len(unspent) == 0:
-		return Unknown, err
+		status = Unknown
 	case slices.ContainsFunc(unspent, func(utxo cardano.UTxO) bool { return utxo.Ref.TxHash == record.Hash }):
-		return Confirmed, nil
-	case record.ValidUntil != 0 && tip.Slot >= record.ValidUntil:
-		return Expired, nil
+		status = Confirmed
+	case record.IsExpired(tip.Slot):
+		status = Expired
+	case tip.Slot > record.SeenAt && slices.ContainsFunc(record.Inputs, isGone): // a node that is behind may not have it yet
+		status = Conflicted
 	case record.SubmittedAt.IsZero():
-		return Unsubmitted, nil
-	default:
-		return Pending, nil
+		status = Unsubmitted
 	}
-}
-
-// maxAncestralInputs bounds the walk up a long chain of payments.
-const maxAncestralInputs = 500
-
-func (b *Backend) ancestralInputs(ctx context.Context, record pending.Record) []cardano.OutRef {
-	var refs []cardano.OutRef
-	visited := map[cardano.Hash32]bool{}
-	for inputs := slices.Clone(record.Inputs); len(inputs) > 0 && len(refs) < maxAncestralInputs; inputs = inputs[1:] {
-		input := inputs[0]
-		refs = append(refs, input.Ref)
-		if input.Unconfirmed && !visited[input.Ref.TxHash] {
-			visited[input.Ref.TxHash] = true
-			parent, _, _ := b.Pending.Get(ctx, input.Ref.TxHash) // without it, there is only less proof
-			inputs = append(inputs, parent.Inputs...)
-		}
-	}
-	return refs
+	return status, tip.Slot, err
 }
 
 func outputRefs(hash cardano.Hash32, count int) []cardano.OutRef {

@@ -76,6 +76,7 @@ func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (pending.Record, 
 	} else if err != nil {
 		view = new(View)
 	}
+	record.SeenAt = view.Slot
 	for _, ref := range body.Inputs {
 		input := pending.Input{Ref: ref}
 		if utxo, found := view.Get(ref); found {
@@ -96,9 +97,9 @@ func (b *Backend) resendAncestors(ctx context.Context, record pending.Record) (r
 	if err != nil {
 		return false
 	}
-	lineage := b.ancestralInputs(ctx, record)
+	line := b.lineageOf(ctx, record)
 	for _, waiting := range view.Waiting {
-		if !slices.ContainsFunc(lineage, func(ref cardano.OutRef) bool { return ref.TxHash == waiting.Hash }) {
+		if !line.members[waiting.Hash] || waiting.Hash == record.Hash {
 			continue
 		}
 		switch err := b.Chain.Submit(ctx, waiting.CBOR); fault.CodeOf(err) {
@@ -122,21 +123,35 @@ func (b *Backend) explain(ctx context.Context, record pending.Record, refusal er
 		return Receipt{Status: Confirmed, Repeated: true}, nil
 	case status == Expired:
 		return Receipt{}, fault.New(CodeExpired, "transaction %s expired before it reached a block, so nothing was paid. Build it again.", record.Hash)
+	case status == Conflicted:
+		return Receipt{}, fault.New(CodeConflict, "transaction %s can never confirm, because another one in a block has spent an input that it needs. If that was not the same payment, build this one again.", record.Hash)
+	}
+	if fault.CodeOf(refusal) == chain.InputsSpent {
+		if err := b.pendingRival(ctx, record); err != nil {
+			return Receipt{}, err
+		}
+	}
+	switch {
 	case status == Pending:
 		return Receipt{Status: Pending, Repeated: true}, nil
 	case fault.CodeOf(refusal) == chain.Rejected:
 		return Receipt{}, refusal
 	}
-	if view, err := b.View(ctx, Query{Refs: inputRefs(record)}); err == nil && fault.CodeOf(refusal) == chain.InputsSpent {
+	return Receipt{}, fault.New(CodeMaybeSubmitted, "%v Transaction %s may already be accepted. Building it again could pay twice: call vector_await_transaction with this hash, or submit the same transaction again, which is safe.",
+		refusal, record.Hash).Because(refusal)
+}
+
+// pendingRival refuses a transaction whose input is taken by one that awaits a block.
+func (b *Backend) pendingRival(ctx context.Context, record pending.Record) error {
+	if view, err := b.View(ctx, Query{Refs: inputRefs(record)}); err == nil {
 		for _, input := range record.Inputs {
 			if rival, spent := view.spentBy[input.Ref]; spent && rival != record.Hash {
-				return Receipt{}, fault.New(CodeConflict, "input %s is already spent by pending transaction %s, so this one was not accepted. If that is not the same payment, build this one again.",
+				return fault.New(CodeConflict, "input %s is already spent by pending transaction %s, so this one was not accepted. If that is not the same payment, build this one again.",
 					input.Ref, rival)
 			}
 		}
 	}
-	return Receipt{}, fault.New(CodeMaybeSubmitted, "%v Transaction %s may already be accepted. Building it again could pay twice: call vector_await_transaction with this hash, or submit the same transaction again, which is safe.",
-		refusal, record.Hash).Because(refusal)
+	return nil
 }
 
 func inputRefs(record pending.Record) []cardano.OutRef {

@@ -13,6 +13,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
@@ -60,9 +61,13 @@ func readData(field string, text tool.JSON) ([]byte, error) {
 			encoded, err = data.Encode(parsed)
 		}
 	default:
-		if err = encoded.UnmarshalText([]byte(text)); err == nil {
-			_, err = data.Decode(encoded)
-		}
+		err = encoded.UnmarshalText([]byte(text))
+	}
+	if err == nil {
+		_, err = data.Decode(encoded) // JSON can say what the ledger cannot, such as a negative constructor
+	}
+	if err == nil {
+		err = tx.CheckWitnessData(encoded)
 	}
 	if err != nil {
 		return nil, fault.Invalid(field, `must be Plutus data, as CBOR hex or as JSON like {"constructor":0,"fields":[{"int":1}]}: %s.`, untrusted.Clean(err.Error(), maxShownCause))

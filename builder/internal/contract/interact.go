@@ -38,10 +38,27 @@ func (t tools) interact(ctx context.Context, in interaction) (built, error) {
 	if err != nil {
 		return built{}, err
 	}
+	var out built
 	if in.Action == lock {
-		return t.lock(ctx, view, in.Payer, script, datum, in.Coin, in.Assets)
+		out, err = t.lock(ctx, view, in.Payer, script, datum, in.Coin, in.Assets)
+	} else {
+		out, err = t.spend(ctx, view, in, script, datum)
 	}
-	return t.spend(ctx, view, in, script, datum)
+	out.Summary += in.unused()
+	return out, err
+}
+
+// unused owns up to arguments of the other action. They are not refused, since
+// callers fill in defaults for both.
+func (in interaction) unused() string {
+	switch {
+	case in.Action == lock && (in.UTxO != nil || in.Redeemer != ""):
+		return " utxoRef and redeemer are not used: a lock spends nothing from the script."
+	case in.Action == spend && (in.Coin != nil || len(in.Assets) > 0):
+		return " lovelaceAmount and assets are not used: a spend takes each UTxO whole."
+	default:
+		return ""
+	}
 }
 
 // survey finds the script, and a view of all that the interaction uses.

@@ -16,6 +16,9 @@ import (
 // defaultCoin is what an output gets, or its minimum if more, unless the caller chooses.
 const defaultCoin = 2 * amount.PerAP3X
 
+// overhead is about what a small transaction holds beside a script or a datum.
+const overhead = 500
+
 type deployment struct {
 	backend.Payer
 	Script     cardano.Hex      `json:"scriptCbor"`
@@ -58,7 +61,15 @@ func (t tools) viewFor(ctx context.Context, query backend.Query, script cardano.
 		return nil, fault.Invalid("scriptCbor", "is not a %s script that this chain can run, so funds at its address could never be spent: %s. Check the bytes and scriptType.",
 			script.Language, untrusted.Clean(err.Error(), maxShownCause))
 	}
-	return view, nil
+	return view, checkFits(view, "scriptCbor", script.Bytes)
+}
+
+// checkFits refuses what a spend, or the publishing before it, would have to carry and could not.
+func checkFits(view *backend.View, field string, content []byte) error {
+	if most := int(view.Params.MaxTxSize) - overhead; len(content) > most {
+		return fault.New(fault.TooLarge, "%s is %d bytes, and a transaction has room for %d, so funds locked with it could never be spent.", field, len(content), most)
+	}
+	return nil
 }
 
 func (t tools) lock(ctx context.Context, view *backend.View, payer backend.Payer, script cardano.Script, datum []byte, coin *amount.Lovelace, assets backend.Assets) (built, error) {
@@ -72,6 +83,9 @@ func (t tools) lock(ctx context.Context, view *backend.View, payer backend.Payer
 	}
 	output := cardano.Output{Address: out.Address, Value: value, Datum: datum}
 	if script.Language == cardano.PlutusV1 {
+		if err := checkFits(view, "the datum", datum); err != nil {
+			return out, err
+		}
 		out.DatumHash = cardano.Sum32(datum)
 		output.Datum, output.DatumHash = nil, out.DatumHash
 		summary += " PlutusV1 cannot read an inline datum, so only its hash goes on chain. Keep the datum: spending needs it."

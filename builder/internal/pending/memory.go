@@ -24,7 +24,9 @@ func NewMemory() *Memory {
 	m := &Memory{filed: map[Key]map[cardano.Hash32]bool{}}
 	// NewLRU fails only for a size below one.
 	m.built, _ = simplelru.NewLRU[cardano.Hash32, Record](MaxBuilt, nil)
-	m.submitted, _ = simplelru.NewLRU(MaxSubmitted, func(_ cardano.Hash32, record Record) { m.unfile(record) })
+	m.submitted, _ = simplelru.NewLRU(MaxSubmitted, func(_ cardano.Hash32, record Record) {
+		m.unfile(record.Hash, slices.Concat(record.Keys, record.Claims))
+	})
 	m.recent, _ = simplelru.NewLRU[string, [][]cardano.OutRef](MaxCallers, nil)
 	return m
 }
@@ -54,7 +56,7 @@ func (m *Memory) SaveSubmitted(_ context.Context, record Record) error {
 	m.built.Remove(record.Hash)
 	m.submitted.Remove(record.Hash)
 	m.submitted.Add(record.Hash, record)
-	for _, key := range record.Keys {
+	for _, key := range slices.Concat(record.Keys, record.Claims) {
 		if m.filed[key] == nil {
 			m.filed[key] = map[cardano.Hash32]bool{}
 		}
@@ -95,14 +97,14 @@ func (m *Memory) Settle(_ context.Context, records []Record) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, record := range records {
-		m.unfile(record)
+		m.unfile(record.Hash, record.Keys)
 	}
 	return nil
 }
 
-func (m *Memory) unfile(record Record) {
-	for _, key := range record.Keys {
-		if delete(m.filed[key], record.Hash); len(m.filed[key]) == 0 {
+func (m *Memory) unfile(hash cardano.Hash32, keys []Key) {
+	for _, key := range keys {
+		if delete(m.filed[key], hash); len(m.filed[key]) == 0 {
 			delete(m.filed, key)
 		}
 	}

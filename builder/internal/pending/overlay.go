@@ -121,7 +121,7 @@ func (w *overlayWalk) judge(record Record) {
 			w.judge(parent)
 		}
 	}
-	expired := record.ValidUntil != 0 && w.slot >= record.ValidUntil || time.Since(record.SubmittedAt) > MaxWait
+	expired := record.IsExpired(w.slot) || time.Since(record.SubmittedAt) > MaxWait
 	if expired || slices.ContainsFunc(record.Inputs, func(input Input) bool { return !w.available[input.Ref] }) {
 		// A block between two queries can hide a parent's output from both.
 		if expired || w.oneSnapshot || !hasParent {

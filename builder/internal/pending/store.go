@@ -30,11 +30,19 @@ type Record struct {
 	// ValidUntil is the first slot in which it is invalid; zero if there is none.
 	ValidUntil uint64 `json:"validUntil"`
 
+	// SeenAt is the chain's tip when the inputs were looked up.
+	SeenAt uint64 `json:"seenAt"`
+
 	// SubmittedAt is zero for a transaction that is only built.
 	SubmittedAt time.Time `json:"submittedAt,omitzero"`
-	// Keys are those under which Store.Overlaying finds it.
-	Keys []Key `json:"keys,omitempty"`
+	// Store.Overlaying finds it under Keys until it is settled, and under Claims
+	// for as long as it is kept.
+	Keys   []Key `json:"keys,omitempty"`
+	Claims []Key `json:"claims,omitempty"`
 }
+
+// IsExpired reports whether no block from the slot on can hold the transaction.
+func (r Record) IsExpired(slot uint64) bool { return r.ValidUntil != 0 && slot >= r.ValidUntil }
 
 // Input is a UTxO that a transaction spends.
 type Input struct {
@@ -55,11 +63,22 @@ func spenderKey(ref cardano.OutRef) Key { return Key("s" + ref.String()) }
 
 func hashKey(hash cardano.Hash32) Key { return Key("t" + hash.String()) }
 
+func claimKey(ref cardano.OutRef) Key { return Key("c" + ref.String()) }
+
+// Claimants lists the submitted transactions, settled or not, that spend any of refs.
+func Claimants(ctx context.Context, store Store, refs []cardano.OutRef) ([]Record, error) {
+	keys := make([]Key, len(refs))
+	for i, ref := range refs {
+		keys[i] = claimKey(ref)
+	}
+	return store.Overlaying(ctx, keys)
+}
+
 // Submitted returns the record of the signed transaction, accepted now.
 func (r Record) Submitted(signed []byte, outputs []cardano.Output) Record {
-	r.CBOR, r.SubmittedAt, r.Keys = signed, time.Now(), []Key{hashKey(r.Hash)}
+	r.CBOR, r.SubmittedAt, r.Keys, r.Claims = signed, time.Now(), []Key{hashKey(r.Hash)}, nil
 	for _, input := range r.Inputs {
-		r.Keys = append(r.Keys, spenderKey(input.Ref))
+		r.Keys, r.Claims = append(r.Keys, spenderKey(input.Ref)), append(r.Claims, claimKey(input.Ref))
 		if input.Holder != "" {
 			r.Keys = append(r.Keys, input.Holder)
 		}
@@ -83,9 +102,9 @@ type Store interface {
 	SaveSubmitted(ctx context.Context, record Record) error
 	// Get prefers a submitted record to a built one.
 	Get(ctx context.Context, hash cardano.Hash32) (record Record, found bool, err error)
-	// Overlaying lists the unsettled records under any of the keys, once each.
+	// Overlaying lists the records filed under any of the keys, once each.
 	Overlaying(ctx context.Context, keys []Key) ([]Record, error)
-	// Settle removes records from under their keys. Get still finds them.
+	// Settle removes records from under their Keys. Get still finds them.
 	Settle(ctx context.Context, records []Record) error
 }
 

@@ -10,10 +10,13 @@ local function touch(order, member, most)
   end
 end
 
-local function file(command, hash)
-  local record = redis.call('HGET', submitted, hash)
-  for _, key in ipairs(record and cjson.decode(record).keys or {}) do
-    redis.call(command, 'vector:filed:' .. key, hash)
+-- file adds or removes a record under the keys in the named fields.
+local function file(command, hash, ...)
+  local record = cjson.decode(redis.call('HGET', submitted, hash) or '{}')
+  for _, field in ipairs({ ... }) do
+    for _, key in ipairs(record[field] or {}) do
+      redis.call(command, 'vector:filed:' .. key, hash)
+    end
   end
 end
 
@@ -37,12 +40,12 @@ end
 function operations.saveSubmitted(hash, record, maxSubmitted)
   redis.call('HDEL', built, hash)
   redis.call('ZREM', built .. ':order', hash)
-  file('SREM', hash)
+  file('SREM', hash, 'keys', 'claims')
   redis.call('HSET', submitted, hash, record)
-  file('SADD', hash)
+  file('SADD', hash, 'keys', 'claims')
   local oldest = touch(submitted .. ':order', hash, maxSubmitted)
   if oldest then
-    file('SREM', oldest)
+    file('SREM', oldest, 'keys', 'claims')
     redis.call('HDEL', submitted, oldest)
   end
 end
@@ -66,7 +69,7 @@ function operations.overlaying(keys)
 end
 
 function operations.settle(hashes)
-  for _, hash in ipairs(cjson.decode(hashes)) do file('SREM', hash) end
+  for _, hash in ipairs(cjson.decode(hashes)) do file('SREM', hash, 'keys') end
 end
 
 return operations[ARGV[1]](unpack(ARGV, 2)) or {}

@@ -112,11 +112,10 @@ func (t tools) deregister(ctx context.Context, in ownAgent) (out builtRemoval, e
 	if err != nil {
 		return out, err
 	}
-	// The validator wants the deposit in one output, so the fee cannot come out of it.
 	out.builtChange, err = t.change(ctx, view, in.Payer, agent, txbuild.Intent{
-		Spends:  []txbuild.Spend{{UTxO: agent.UTxO, Redeemer: records.DeregisterRedeemer()}},
-		Mints:   []txbuild.Mint{{Asset: agent.DID.Asset(), Quantity: -1, Redeemer: records.DeregisterRedeemer()}},
-		Outputs: []cardano.Output{{Address: in.ChangeAddress, Value: cardano.Value{Coin: agent.UTxO.Value.Coin}}},
+		Spends: []txbuild.Spend{{UTxO: agent.UTxO, Redeemer: records.DeregisterRedeemer()}},
+		Mints:  []txbuild.Mint{{Asset: agent.DID.Asset(), Quantity: -1, Redeemer: records.DeregisterRedeemer()}},
+		Refund: agent.UTxO.Value.Coin,
 	}, "Removes the agent for good and returns its deposit.")
 	return out, err
 }

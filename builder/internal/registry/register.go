@@ -94,7 +94,7 @@ func (a Agent) record(view *backend.View) cardano.Output {
 }
 
 // change builds an intent that runs the registry's script under the payer's
-// signature. Its first output is the agent's deposit.
+// signature. The agent's deposit is its refund, or else its first output.
 func (t tools) change(ctx context.Context, view *backend.View, payer backend.Payer, agent Agent, intent txbuild.Intent, summary string) (builtChange, error) {
 	script, err := t.scripts.Script(ctx, agent.DID.Policy)
 	if err != nil {
@@ -107,7 +107,11 @@ func (t tools) change(ctx context.Context, view *backend.View, payer backend.Pay
 		return builtChange{}, err
 	}
 	t.directory.expect(agent, built)
-	return builtChange{Built: built, DID: agent.DID, Name: untrusted.Clean(agent.Name, records.MaxName), Deposit: intent.Outputs[0].Value.Coin}, nil
+	deposit := intent.Refund
+	if deposit == 0 {
+		deposit = intent.Outputs[0].Value.Coin
+	}
+	return builtChange{Built: built, DID: agent.DID, Name: untrusted.Clean(agent.Name, records.MaxName), Deposit: deposit}, nil
 }
 
 // profileFields are the parts of a profile that a caller gives.

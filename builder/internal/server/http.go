@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // MaxBodyBytes bounds a request. The largest transaction is 33 kB in hex.
@@ -92,6 +93,9 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
 	}
 	if err != nil {
 		return nil, &refusal{http.StatusBadRequest, fault.New(BadRequest, "The request's body did not arrive whole.")}
+	}
+	if tool.HasTooManyTokens(body) {
+		return nil, &refusal{http.StatusRequestEntityTooLarge, fault.New(fault.TooLarge, "The request is too large: the most is %d JSON tokens.", tool.MaxTokens)}
 	}
 	return body, nil
 }

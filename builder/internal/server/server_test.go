@@ -45,6 +45,7 @@ func TestBodyLimit(t *testing.T) {
 	refused := f.send(http.MethodPost, "/mcp", unannounced)
 	assert.Equal(t, http.StatusRequestEntityTooLarge, refused.status)
 	assert.Contains(t, refused.body, "too_large")
+	assert.Contains(t, f.post(`{"params":[`+strings.Repeat("0,", 100_000)+`0]}`).body, "100000 JSON tokens")
 }
 
 func TestRateLimitCountsOnlyToolCallsPerCaller(t *testing.T) {

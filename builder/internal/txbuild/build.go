@@ -51,14 +51,14 @@ func Build(ctx context.Context, env ledger.Env, intent Intent, wallet Wallet) (*
 		}
 	}
 	if !intent.Sweep.To.IsZero() {
-		wallet.Recent = nil
+		wallet.Avoid = nil
 	}
-	// Steering is only a preference: give up the older half of it until the rest fits.
-	for ; ; wallet.Recent = wallet.Recent[:len(wallet.Recent)/2] {
+	// Steering is only a preference: give up the latter half of it until the rest fits.
+	for ; ; wallet.Avoid = wallet.Avoid[:len(wallet.Avoid)/2] {
 		d := &draft{Intent: intent, env: env, params: env.Params, wallet: wallet, scripts: needed}
 		tx, err := d.complete(ctx)
 		code := fault.CodeOf(err)
-		if len(wallet.Recent) == 0 || code != CodeInsufficientFunds && code != CodeNoCollateral && code != fault.TooLarge {
+		if len(wallet.Avoid) == 0 || code != CodeInsufficientFunds && code != CodeNoCollateral && code != fault.TooLarge {
 			return tx, err
 		}
 	}
@@ -120,10 +120,12 @@ func (d *draft) start() error {
 		d.spend(utxo)
 	}
 	if !d.Sweep.To.IsZero() && !d.OnlyInputs {
-		for _, utxo := range d.wallet.Spendable() {
-			if d.Sweep.WithTokens || len(utxo.Value.Tokens) == 0 || utxo.Value.Coin > d.params.MinCoin(utxo.Output) {
-				d.spend(utxo)
-			}
+		swept := d.wallet.Spendable()
+		if !d.Sweep.WithTokens {
+			swept = d.wallet.worthSweeping(d.params)
+		}
+		for _, utxo := range swept {
+			d.spend(utxo)
 		}
 	}
 	for _, output := range d.Outputs {
@@ -155,7 +157,7 @@ func byRef(a, b cardano.UTxO) int { return a.Ref.Compare(b.Ref) }
 func (d *draft) balance() (*Tx, error) {
 	d.fee = max(d.fee, amount.Lovelace(d.params.FeeConstant))
 	for {
-		if len(d.wallet.Recent) > 0 && len(d.inputs) > maxSteeredInputs+len(d.Inputs) {
+		if len(d.wallet.Avoid) > 0 && len(d.inputs) > maxSteeredInputs+len(d.Inputs) {
 			return nil, d.tooLarge()
 		}
 		if lacking := d.makeChange(); lacking > 0 {

@@ -29,9 +29,9 @@ func (d *draft) makeChange() amount.Lovelace {
 		committed += output.Value.Coin
 	}
 	spare := new(big.Int).Sub(&d.surplus.Coin, new(big.Int).SetUint64(uint64(committed)))
-	plain := AtLeastMinimum(d.params, cardano.Output{Address: coinTo})
+	plain := AtLeastMinimum(d.params, cardano.Output{Address: coinTo, Value: cardano.Value{Coin: d.Refund}})
 	affordsPlain := !d.oneChange && amount.Lovelace(saturate(spare)) >= plain.Value.Coin
-	if len(d.change) == 0 || coinTo != tokensTo || affordsPlain && tokenBytes(d.change[0].Value) > bulkyTokens {
+	if len(d.change) == 0 || coinTo != tokensTo || d.Refund > 0 || affordsPlain && tokenBytes(d.change[0].Value) > bulkyTokens {
 		d.change = slices.Insert(d.change, 0, plain)
 		spare.Sub(spare, new(big.Int).SetUint64(uint64(plain.Value.Coin)))
 	}

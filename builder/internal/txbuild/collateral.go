@@ -26,7 +26,7 @@ func (d *draft) pledge() error {
 		return nil
 	}
 	all := append(d.wallet.available(d.inputs...), own...)
-	if d.pledgeFrom(all, need) || len(d.wallet.Recent) == 0 && d.pledgeWhole(all, need) {
+	if d.pledgeFrom(all, need) || len(d.wallet.Avoid) == 0 && d.pledgeWhole(all, need) {
 		return nil
 	}
 	return fault.New(CodeNoCollateral, "running a script needs %s of collateral from at most %d of the wallet's UTxOs, with enough left to return any tokens. Add a few AP3X to the wallet.",

@@ -35,6 +35,9 @@ type Intent struct {
 	OnlyInputs bool
 	// Sweep spends the whole wallet, or just Inputs, and sends away what is left.
 	Sweep Sweep
+	// Refund is the least coin in the first change output, which then holds no token.
+	// It serves a validator that wants a deposit returned whole.
+	Refund amount.Lovelace
 
 	Spends []Spend
 	Mints  []Mint
@@ -80,9 +83,9 @@ type Wallet struct {
 	// Address receives the change, and must have a payment key.
 	Address cardano.Address
 	UTxOs   []cardano.UTxO
-	// Recent holds what the caller's latest unsubmitted builds use, newest first.
-	// Those UTxOs are passed over while others will do.
-	Recent [][]cardano.OutRef
+	// Avoid holds groups of UTxOs to pass over while others will do, such as what the
+	// caller's latest builds use. The last groups are the first to be given up.
+	Avoid [][]cardano.OutRef
 }
 
 // Tx is a balanced, unsigned transaction.

@@ -75,7 +75,7 @@ func TestEveryPaymentIsAcceptedOrTrulyRefused(t *testing.T) {
 		holdings := g.holdings(payer.Address)
 		wallet := txbuild.Wallet{Address: payer.Address, UTxOs: chain.Create(holdings...)}
 		if g.IntN(2) == 0 {
-			wallet.Recent = [][]cardano.OutRef{{pick(g, wallet.UTxOs...).Ref}}
+			wallet.Avoid = [][]cardano.OutRef{{pick(g, wallet.UTxOs...).Ref}}
 		}
 		outputs := g.payment(tally(holdings))
 		built, err := txbuild.Build(t.Context(), env, txbuild.Intent{Outputs: outputs}, wallet)

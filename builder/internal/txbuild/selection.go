@@ -18,14 +18,14 @@ const inputSize = 38
 // pool holds the wallet's UTxOs that selection may still take.
 type pool []*cardano.UTxO
 
-// available leaves out what recent builds use, and UTxOs with a reference script:
+// available leaves out what is to be avoided, and UTxOs with a reference script:
 // spending one would unpublish a script that others may rely on.
 func (w Wallet) available(excluded ...cardano.UTxO) pool {
-	skip := make(map[cardano.OutRef]bool, len(excluded)+len(w.Recent))
+	skip := make(map[cardano.OutRef]bool, len(excluded)+len(w.Avoid))
 	for _, utxo := range excluded {
 		skip[utxo.Ref] = true
 	}
-	for _, refs := range w.Recent {
+	for _, refs := range w.Avoid {
 		for _, ref := range refs {
 			skip[ref] = true
 		}
@@ -39,7 +39,7 @@ func (w Wallet) available(excluded ...cardano.UTxO) pool {
 	return available
 }
 
-// Spendable lists the UTxOs that selection may take, recent builds notwithstanding.
+// Spendable lists the UTxOs that selection may take, avoided or not.
 func (w Wallet) Spendable() []cardano.UTxO {
 	return slices.DeleteFunc(slices.Clone(w.UTxOs), func(utxo cardano.UTxO) bool { return utxo.Script != nil })
 }
@@ -47,12 +47,12 @@ func (w Wallet) Spendable() []cardano.UTxO {
 // Seed picks the first input of a transaction that costs about need, for an intent
 // that must know one of its inputs in advance.
 func (w Wallet) Seed(params *ledger.Params, need amount.Lovelace) (cardano.UTxO, error) {
-	for ; ; w.Recent = w.Recent[:len(w.Recent)/2] {
+	for ; ; w.Avoid = w.Avoid[:len(w.Avoid)/2] {
 		available := w.available()
-		if picked, covered := available.take(params, need); len(picked) > 0 && (covered || len(w.Recent) == 0) {
+		if picked, covered := available.take(params, need); len(picked) > 0 && (covered || len(w.Avoid) == 0) {
 			return *picked[0], nil
 		}
-		if len(w.Recent) == 0 {
+		if len(w.Avoid) == 0 {
 			return cardano.UTxO{}, w.insufficient("the wallet has nothing to spend, and this needs about %s", need)
 		}
 	}
@@ -174,9 +174,29 @@ func saturate(n *big.Int) uint64 {
 	}
 }
 
-// Mergeable picks the smallest UTxOs, as many as one transaction can merge.
-func (w Wallet) Mergeable(params *ledger.Params) []cardano.UTxO {
-	utxos := w.Spendable()
+// isFull reports whether a UTxO's tokens are too many to share an output with as many more.
+func isFull(params *ledger.Params, utxo cardano.UTxO) bool {
+	return uint64(tokenBytes(utxo.Value)) > params.MaxValueSize/2
+}
+
+// worthSweeping leaves out the UTxOs that hold only what their tokens need, unless
+// merging them frees some of it.
+func (w Wallet) worthSweeping(params *ledger.Params) []cardano.UTxO {
+	utxos, mergeable := w.Spendable(), 0
+	for _, utxo := range utxos {
+		if len(utxo.Value.Tokens) > 0 && !isFull(params, utxo) {
+			mergeable++
+		}
+	}
+	return slices.DeleteFunc(utxos, func(utxo cardano.UTxO) bool {
+		return len(utxo.Value.Tokens) > 0 && (mergeable < 2 || isFull(params, utxo)) && utxo.Value.Coin <= params.MinCoin(utxo.Output)
+	})
+}
+
+// Mergeable picks the smallest UTxOs, as many as one transaction can merge, and counts
+// those that are left for another.
+func (w Wallet) Mergeable(params *ledger.Params) (picked []cardano.UTxO, left int) {
+	utxos := slices.DeleteFunc(w.Spendable(), func(utxo cardano.UTxO) bool { return isFull(params, utxo) })
 	slices.SortStableFunc(utxos, func(a, b cardano.UTxO) int {
 		return cmp.Or(cmp.Compare(len(a.Value.Tokens), len(b.Value.Tokens)), cmp.Compare(a.Value.Coin, b.Value.Coin))
 	})
@@ -184,8 +204,8 @@ func (w Wallet) Mergeable(params *ledger.Params) []cardano.UTxO {
 	room := int(params.MaxTxSize) - overhead
 	for i, utxo := range utxos {
 		if room -= inputSize + tokenBytes(utxo.Value); room < 0 {
-			return utxos[:i]
+			return utxos[:i], len(utxos) - i
 		}
 	}
-	return utxos
+	return utxos, 0
 }

@@ -26,7 +26,7 @@ type awaitQuery struct {
 
 type awaited struct {
 	TxHash  cardano.Hash32 `json:"txHash"`
-	Status  backend.Status `json:"status" enum:"confirmed,failed,expired,pending,unsubmitted,unknown"`
+	Status  backend.Status `json:"status" enum:"confirmed,failed,expired,conflicted,pending,unsubmitted,unknown"`
 	Meaning string         `json:"meaning"`
 	Link    string         `json:"explorerUrl,omitempty"`
 }
@@ -35,6 +35,7 @@ var outcomes = map[backend.Status]struct{ heading, meaning string }{
 	backend.Confirmed:   {"Transaction Confirmed", "It is in a block."},
 	backend.Failed:      {"Transaction Failed", "It is in a block, but a script failed: it made no payment and forfeited its collateral."},
 	backend.Expired:     {"Transaction Expired", "It expired before it reached a block, so nothing was paid. Building it again is safe."},
+	backend.Conflicted:  {"Transaction Cannot Confirm", "Another transaction in a block has spent an input that it needs, so it paid nothing. If that was not the same payment, build it again."},
 	backend.Pending:     {"Not Confirmed Yet", "It can still confirm. Await again, or submit the same transaction again; building it again could pay twice."},
 	backend.Unsubmitted: {"Not Confirmed Yet", "It was built here, but no node is known to have accepted it. Submit this same transaction; building it again could pay twice."},
 	backend.Unknown:     {"Not Confirmed Yet", "It was not found in a block, which does not prove that it failed. Await again, and check the wallet's history before building it again."},

@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,6 +31,7 @@ type history struct {
 	Address      cardano.Address `json:"address"`
 	Transactions []historyRow    `json:"transactions"`
 	tool.Page
+	Uncounted bool `json:"totalIsLowerBound,omitzero"`
 }
 
 func (t tools) history(ctx context.Context, in historyQuery) (history, error) {
@@ -39,6 +41,13 @@ func (t tools) history(ctx context.Context, in historyQuery) (history, error) {
 		return history{}, err
 	}
 	out := history{Address: in.Address, Page: tool.PageOf(listed.Total, in.Offset, len(listed.Txs))}
+	if out.Uncounted = listed.AtLeast; out.Uncounted && len(listed.Txs) > 0 {
+		out.NextOffset = listed.Total
+	}
+	// The index lists a block's transactions in no useful order.
+	slices.SortStableFunc(listed.Txs, func(a, b chain.TxSummary) int {
+		return cmp.Or(cmp.Compare(b.Height, a.Height), cmp.Compare(infos[b.Hash].BlockIndex, infos[a.Hash].BlockIndex))
+	})
 	for _, summary := range listed.Txs {
 		row := historyRow{TxHash: summary.Hash, Block: summary.Height, Time: tool.Time(summary.Time)}
 		if info, ok := infos[summary.Hash]; ok {
@@ -70,6 +79,9 @@ func (h history) Text() string {
 			fmt.Fprintf(&text, " | Fee: %s | Net: %s", row.Fee, row.Net)
 		}
 		text.WriteString("\n")
+	}
+	if h.Uncounted {
+		return text.String() + fmt.Sprintf("\nThe index does not count, so the total may be higher. For more, pass offset %d.\n", h.NextOffset)
 	}
 	return text.String() + h.Footer()
 }

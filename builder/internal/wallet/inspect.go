@@ -29,7 +29,7 @@ type inspection struct {
 type activity struct {
 	Lovelace     coinSum   `json:"lovelace"`
 	UTxOs        int       `json:"utxoCount"`
-	Transactions *int      `json:"transactionCount,omitzero" doc:"Left out if the history could not be read"`
+	Transactions *int      `json:"transactionCount,omitzero" doc:"Left out if the history could not be counted"`
 	FirstSeen    tool.Time `json:"firstSeen,omitzero"`
 	LastSeen     tool.Time `json:"lastSeen,omitzero"`
 }
@@ -69,7 +69,10 @@ func (t tools) inspectValid(ctx context.Context, address cardano.Address) (inspe
 	case indexErr != nil:
 		out.Warnings = append(out.Warnings, "Its history could not be read: "+indexErr.Error())
 	case len(oldest.Txs) > 0 && len(newest.Txs) > 0:
-		out.Activity.Transactions, out.Activity.FirstSeen, out.Activity.LastSeen = &newest.Total, tool.Time(oldest.Txs[0].Time), tool.Time(newest.Txs[0].Time)
+		out.Activity.FirstSeen, out.Activity.LastSeen = tool.Time(oldest.Txs[0].Time), tool.Time(newest.Txs[0].Time)
+		if !newest.AtLeast {
+			out.Activity.Transactions = &newest.Total
+		}
 	default:
 		out.Activity.Transactions = new(0)
 		out.Warnings = append(out.Warnings, "It has no transactions on this chain. Confirm it with the payee, or send a small amount first.")

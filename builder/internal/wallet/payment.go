@@ -95,6 +95,10 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 	if tokens > 0 {
 		out.Summary = fmt.Sprintf("Sends %s and %d token(s).", out.Lovelace, tokens)
 	}
+	hasScript := func(utxo cardano.UTxO) bool { return utxo.Script != nil }
+	if in.SendAll && !intent.OnlyInputs && slices.ContainsFunc(view.At(in.ChangeAddress.Wallet()...), hasScript) {
+		out.Summary += " What is held with a reference script stays; name it in inputs to send it."
+	}
 	return out, nil
 }
 
@@ -120,11 +124,14 @@ func (t tools) consolidate(ctx context.Context, in backend.Payer) (out builtCons
 	if err != nil {
 		return out, err
 	}
-	inputs := wallet.Mergeable(view.Params)
-	if out.Merged, out.Remaining = len(inputs), len(wallet.Spendable())-len(inputs); out.Merged < 2 {
-		return out, fault.Invalid("changeAddress", "the wallet has %d spendable UTxO(s), so there is nothing to merge.", out.Merged+out.Remaining)
+	inputs, left := wallet.Mergeable(view.Params)
+	pointless := fault.Invalid("changeAddress", "there is nothing to merge: no transaction would leave the wallet with fewer than its %d UTxO(s).", len(wallet.UTxOs))
+	if out.Merged, out.Remaining = len(inputs), left; out.Merged < 2 {
+		return out, pointless
 	}
-	summary := fmt.Sprintf("Merges %d of the wallet's UTxOs, leaving %d others.", out.Merged, out.Remaining)
-	out.Built, err = t.Build(ctx, view, in, txbuild.Intent{Inputs: inputs}, summary)
+	summary := fmt.Sprintf("Merges %d of the wallet's UTxOs, leaving %d for another round.", out.Merged, out.Remaining)
+	if out.Built, err = t.Build(ctx, view, in, txbuild.Intent{Inputs: inputs}, summary); err == nil && len(out.Tx.Outputs) >= out.Merged {
+		return out, pointless
+	}
 	return out, err
 }

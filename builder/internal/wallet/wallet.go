@@ -44,6 +44,6 @@ func Tools(b *backend.Backend) []tool.Tool {
 			"Check txCbor, or outputs with changeAddress, against all ledger rules but missing signatures. Sends nothing."), t.dryRun),
 		tool.New(submit, t.submit),
 		tool.New(spec(AwaitTool, "Await a transaction", "Failed to await transaction",
-			"Wait until a transaction is in a block or has expired."), t.await),
+			"Wait until a transaction is in a block, or never can be."), t.await),
 	}
 }

@@ -1,0 +1,53 @@
+package backend
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+const (
+	// maxLineageInputs bounds the walk up a long chain of payments.
+	maxLineageInputs = 500
+	// maxRivals bounds how many other spenders of those inputs are looked for in a block.
+	maxRivals = 4
+)
+
+// lineage is a transaction and those that were unconfirmed when it built on them.
+type lineage struct {
+	members map[cardano.Hash32]bool
+	// inputs are the transaction's own and then its ancestors'.
+	inputs []cardano.OutRef
+}
+
+func (b *Backend) lineageOf(ctx context.Context, record pending.Record) lineage {
+	line := lineage{members: map[cardano.Hash32]bool{record.Hash: true}}
+	for inputs := slices.Clone(record.Inputs); len(inputs) > 0 && len(line.inputs) < maxLineageInputs; inputs = inputs[1:] {
+		input := inputs[0]
+		line.inputs = append(line.inputs, input.Ref)
+		if input.Unconfirmed && !line.members[input.Ref.TxHash] {
+			line.members[input.Ref.TxHash] = true
+			parent, _, _ := b.Pending.Get(ctx, input.Ref.TxHash) // without it, there is only less proof
+			inputs = append(inputs, parent.Inputs...)
+		}
+	}
+	return line
+}
+
+// lostToRival reports whether another transaction that was submitted here is in a
+// block with an input that the lineage needs.
+func (b *Backend) lostToRival(ctx context.Context, line lineage) bool {
+	rivals, _ := pending.Claimants(ctx, b.Pending, line.inputs) // likewise
+	rivals = slices.DeleteFunc(rivals, func(claimant pending.Record) bool { return line.members[claimant.Hash] })
+	return slices.ContainsFunc(rivals[:min(len(rivals), maxRivals)], func(rival pending.Record) bool {
+		if b.hasOutputs(ctx, rival.Hash) {
+			return true
+		}
+		ctx, cancel := context.WithTimeout(ctx, SideQuery)
+		defer cancel()
+		status, _ := b.indexStatus(ctx, rival.Hash)
+		return status == Confirmed
+	})
+}
