@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/vectormcp/vector-mcp/pkg/wire"
@@ -60,6 +61,12 @@ type Output struct {
 type UTxO struct {
 	Ref OutRef
 	Output
+}
+
+// SortUTxOs orders by reference. UTxOs come as a few sorted runs, which a stable sort
+// merges in far fewer moves.
+func SortUTxOs(utxos []UTxO) {
+	slices.SortStableFunc(utxos, func(a, b UTxO) int { return a.Ref.Compare(b.Ref) })
 }
 
 // AppendCBOR appends the output in the shortest form that can hold it.

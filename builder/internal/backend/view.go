@@ -76,17 +76,22 @@ func merge(sorted, more []cardano.UTxO) []cardano.UTxO {
 		return sorted
 	}
 	all := slices.Concat(sorted, more)
-	slices.SortFunc(all, func(a, b cardano.UTxO) int { return a.Ref.Compare(b.Ref) })
+	cardano.SortUTxOs(all)
 	return slices.CompactFunc(all, func(a, b cardano.UTxO) bool { return a.Ref == b.Ref })
 }
 
 // At lists, in order, the UTxOs at some of the query's addresses.
 func (v *View) At(addresses ...cardano.Address) []cardano.UTxO {
-	found := make([]cardano.UTxO, 0, len(v.utxos))
-	for _, utxo := range v.utxos {
-		if _, spent := v.spentBy[utxo.Ref]; !spent && slices.Contains(addresses, utxo.Address) {
-			found = append(found, utxo)
+	// A view can be megabytes, so the result is sized before any of it is copied.
+	var places []int
+	for i := range v.utxos {
+		if _, spent := v.spentBy[v.utxos[i].Ref]; !spent && slices.Contains(addresses, v.utxos[i].Address) {
+			places = append(places, i)
 		}
+	}
+	found := make([]cardano.UTxO, len(places))
+	for i, place := range places {
+		found[i] = v.utxos[place]
 	}
 	return found
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
@@ -116,7 +115,7 @@ func (c *Client) utxosFrom(ctx context.Context, e *endpoint, selection ogmios.UT
 }
 
 func sorted(utxos []cardano.UTxO) []cardano.UTxO {
-	slices.SortFunc(utxos, func(a, b cardano.UTxO) int { return a.Ref.Compare(b.Ref) })
+	cardano.SortUTxOs(utxos)
 	return utxos
 }
 

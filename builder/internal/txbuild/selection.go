@@ -196,16 +196,20 @@ func (w Wallet) worthSweeping(params *ledger.Params) []cardano.UTxO {
 // Mergeable picks the smallest UTxOs, as many as one transaction can merge, and counts
 // those that are left for another.
 func (w Wallet) Mergeable(params *ledger.Params) (picked []cardano.UTxO, left int) {
-	utxos := slices.DeleteFunc(w.Spendable(), func(utxo cardano.UTxO) bool { return isFull(params, utxo) })
-	slices.SortStableFunc(utxos, func(a, b cardano.UTxO) int {
-		return cmp.Or(cmp.Compare(len(a.Value.Tokens), len(b.Value.Tokens)), cmp.Compare(a.Value.Coin, b.Value.Coin))
+	utxos := slices.DeleteFunc(Wallet{UTxOs: w.UTxOs}.available(), func(utxo *cardano.UTxO) bool { return isFull(params, *utxo) })
+	slices.SortFunc(utxos, func(a, b *cardano.UTxO) int {
+		if order := cmp.Or(cmp.Compare(len(a.Value.Tokens), len(b.Value.Tokens)), cmp.Compare(a.Value.Coin, b.Value.Coin)); order != 0 {
+			return order
+		}
+		return a.Ref.Compare(b.Ref)
 	})
 	const overhead = 800 // the body's other fields, the change's addresses and the witness
 	room := int(params.MaxTxSize) - overhead
-	for i, utxo := range utxos {
+	for _, utxo := range utxos {
 		if room -= inputSize + tokenBytes(utxo.Value); room < 0 {
-			return utxos[:i], len(utxos) - i
+			break
 		}
+		picked = append(picked, *utxo)
 	}
-	return utxos, 0
+	return picked, len(utxos) - len(picked)
 }

@@ -15,7 +15,13 @@ func (d *draft) insufficientToken(asset cardano.Asset) error {
 	return d.wallet.insufficient("this needs %s of token %s (policy %s), and %s %s", needed, asset.Label(), asset.Policy, d.holder(), held)
 }
 
+// errSteered needs no figures: Build tries again with less steering.
+var errSteered = fault.New(CodeInsufficientFunds, "the coin that this needs is in UTxOs to be avoided.")
+
 func (d *draft) insufficientCoin(lacking amount.Lovelace) error {
+	if len(d.wallet.Avoid) > 0 {
+		return errSteered
+	}
 	var sent cardano.Tally
 	for _, output := range d.Outputs {
 		sent.Add(cardano.Value{Coin: output.Value.Coin})
