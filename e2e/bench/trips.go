@@ -53,10 +53,13 @@ func (g *tripGauge) reach(depth int) int {
 	return g.deepest
 }
 
-// count gives the round trips of a call, once it is warm.
+// count gives the round trips of a warm call: the fewest of three, since a new block
+// can make one cold again.
 func (g *tripGauge) count(call func()) int {
-	call()
-	before := g.reach(0)
-	call()
-	return g.reach(0) - before
+	once := func() int {
+		before := g.reach(0)
+		call()
+		return g.reach(0) - before
+	}
+	return min(once(), once(), once())
 }

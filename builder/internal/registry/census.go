@@ -19,7 +19,7 @@ type census struct{ latest atomic.Pointer[roll] }
 
 type roll struct {
 	tip    chain.Point
-	agents []entry // oldest first
+	agents []*entry // oldest first
 }
 
 // entry is an agent with its texts in lower case, for searching.
@@ -31,7 +31,7 @@ type entry struct {
 // fieldBreak joins texts so that a search cannot match across two of them.
 const fieldBreak = "\x00"
 
-func (c *census) agents(ctx context.Context, client *chain.Client, registry cardano.Hash28) ([]entry, error) {
+func (c *census) agents(ctx context.Context, client *chain.Client, registry cardano.Hash28) ([]*entry, error) {
 	// The tip comes first, so that what is filed under it is never older than it.
 	tip, err := client.Tip(ctx)
 	if err != nil {
@@ -44,7 +44,7 @@ func (c *census) agents(ctx context.Context, client *chain.Client, registry card
 	if err != nil {
 		return nil, err
 	}
-	agents := make([]entry, 0, len(utxos))
+	agents := make([]*entry, 0, len(utxos))
 	for _, utxo := range utxos {
 		for _, token := range utxo.Value.Under(registry) {
 			did, named := records.DIDOf(token.Asset)
@@ -53,15 +53,15 @@ func (c *census) agents(ctx context.Context, client *chain.Client, registry card
 			}
 		}
 	}
-	slices.SortFunc(agents, func(a, b entry) int {
+	slices.SortFunc(agents, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.RegisteredAt, b.RegisteredAt), bytes.Compare(a.DID.Name[:], b.DID.Name[:]))
 	})
 	c.latest.Store(&roll{tip: tip, agents: agents})
 	return agents, nil
 }
 
-func newEntry(agent Agent) entry {
+func newEntry(agent Agent) *entry {
 	capabilities := strings.ToLower(strings.Join(agent.Capabilities, fieldBreak))
 	everything := strings.ToLower(strings.Join([]string{agent.Name, agent.Description, agent.Framework, agent.Endpoint, capabilities}, fieldBreak))
-	return entry{Agent: agent, capabilities: capabilities, everything: everything}
+	return &entry{Agent: agent, capabilities: capabilities, everything: everything}
 }

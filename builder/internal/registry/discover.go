@@ -45,9 +45,9 @@ func (t tools) discover(ctx context.Context, in search) (out discovery, err erro
 	}
 	systemStart, err := t.Chain.StartTime(ctx)
 	var found []*entry
-	for i := range agents {
-		if matches(&agents[i]) {
-			found = append(found, &agents[i])
+	for _, agent := range agents {
+		if matches(agent) {
+			found = append(found, agent)
 		}
 	}
 	out.Agents, out.Page = tool.PaginateWithin(found, in.Paging, func(e *entry) card { return newCard(e.Agent, systemStart, listedDescription) })
