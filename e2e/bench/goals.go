@@ -67,7 +67,10 @@ func starting(start func() *harness.Client) *job {
 			}
 			return nil
 		},
-		after: func() { client.Process.Kill() },
+		after: func() {
+			_ = client.MCP.Close() // the server is killed in any case
+			client.Process.Kill()
+		},
 	}
 }
 
