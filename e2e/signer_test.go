@@ -117,6 +117,16 @@ func TestOnlyTheOwnerResumes(t *testing.T) {
 	assert.EqualValues(t, 4, page.Get("nextOffset").Int())
 }
 
+func TestAPauseGoesThroughWhateverItsArguments(t *testing.T) {
+	signer := harness.StartSigner(t)
+	for _, args := range []harness.Args{{"why": "lure"}, {"reason": []string{"lure"}}} {
+		signer.OK("vector_signer_pause", args)
+		assert.Contains(t, ownerRuns(t, signer, "log", "--last", "1"), "lure")
+		assert.Contains(t, signer.Refused("vector_signer_sign", signerPayment(1, 1)).Text, "[paused]")
+		ownerRuns(t, signer, "resume")
+	}
+}
+
 func TestAPolicyWrittenLaterBindsAConfinedSigner(t *testing.T) {
 	signer := harness.StartSigner(t)
 	signer.OK("vector_signer_sign", signerPayment(1, 5))

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// With a bare CR left in, a comment would swallow the lines after it.
-var lineEnds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
+// With a bare CR or one of Unicode's line ends left in, a comment would swallow the lines after it.
+var lineEnds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
 
 // Read returns a file's text. It is UTF-8 unless a byte order mark says otherwise,
 // and its lines end in "\n" or "\r\n".

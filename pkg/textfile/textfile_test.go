@@ -22,10 +22,10 @@ func TestRead(t *testing.T) {
 	}
 }
 
-func TestABareCarriageReturnEndsALine(t *testing.T) {
+func TestEveryLineEndEndsAComment(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
-	require.NoError(t, os.WriteFile(path, []byte("# note\rA=1\r\nB=2\r"), 0o600))
+	require.NoError(t, os.WriteFile(path, []byte("# note\rA=1\r\nB=2\r#\u0085C=3\u2028D=4\u2029"), 0o600))
 	text, err := textfile.Read(path, 100)
 	require.NoError(t, err)
-	require.Equal(t, "# note\nA=1\r\nB=2\n", text)
+	require.Equal(t, "# note\nA=1\r\nB=2\n#\nC=3\nD=4\n", text)
 }

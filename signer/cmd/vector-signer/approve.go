@@ -114,7 +114,18 @@ func review(owner signing.Owner, waiting []signing.Waiting, named bool) error {
 	defer in.Close()
 	defer out.Close()
 	replies := bufio.NewScanner(in)
-	for i, w := range waiting {
+	for i, listed := range waiting {
+		// Each answer changes what is left of the budget for the next.
+		current, err := owner.Waiting()
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(current, func(w signing.Waiting) bool { return w.TxHash == listed.TxHash && w.Wallet == listed.Wallet })
+		if at < 0 {
+			tell("%s no longer waits.", listed.TxHash)
+			continue
+		}
+		w := current[at]
 		fmt.Fprintf(out, "\nHeld transaction %d of %d\n%s\n%s Type approve, deny or skip [skip]: ", i+1, len(waiting), w.Text(), w.Question())
 		if !replies.Scan() {
 			return replies.Err()

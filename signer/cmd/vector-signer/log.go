@@ -39,20 +39,19 @@ func verifyCommand() *cobra.Command {
 Whoever can write the file can also rewrite the whole chain. To rule that out, pass a head
 that you kept elsewhere (one is printed with each signature): the log is then unchanged up to it.`,
 	}
-	asJSON, headText := jsonFlag(cmd), cmd.Flags().String("head", "", "an earlier head, which must be in the chain")
+	asJSON, headFlag := jsonFlag(cmd), newHashFlag(cmd, "head", "an earlier head, which must be in the chain")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		var earlier audit.Head
-		if *headText != "" {
-			if err := earlier.Hash.UnmarshalText([]byte(*headText)); err != nil {
-				return fault.Invalid("--head", "%v.", err)
-			}
+		kept, err := headFlag()
+		if err != nil {
+			return err
 		}
 		log, err := openLog()
 		if err != nil {
 			return err
 		}
+		var earlier audit.Head
 		head, err := log.Verify(func(at audit.Head) {
-			if at.Hash == earlier.Hash {
+			if kept != nil && at.Hash == *kept {
 				earlier = at
 			}
 		})
@@ -61,8 +60,8 @@ that you kept elsewhere (one is printed with each signature): the log is then un
 			return err
 		case earlier.Seq > 0:
 			tell("The log is unchanged up to record %d.", earlier.Seq)
-		case *headText != "":
-			return notInChain(earlier.Hash, log)
+		case kept != nil:
+			return notInChain(*kept, log)
 		}
 		if *asJSON {
 			return printJSON(head)

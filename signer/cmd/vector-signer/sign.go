@@ -22,6 +22,7 @@ import (
 const (
 	inputHelp = `It reads a transaction, or a body alone, from FILE or standard input: as hex, raw CBOR
 or a cardano-cli envelope.`
+	hashHelp = "the hash that the transaction must have"
 	maxInput = 1 << 20
 )
 
@@ -38,9 +39,9 @@ func decodeCommand() *cobra.Command {
 		Long: "Decode shows what a transaction would do, and the verdict it would get. Nothing is logged.\n\n" + inputHelp,
 		Args: cobra.MaximumNArgs(1),
 	}
-	asJSON, hash := jsonFlag(cmd), hashFlag(cmd)
+	asJSON, hash := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		signer, request, err := openWithRequest(args, *hash)
+		signer, request, err := openWithRequest(args, hash)
 		if err != nil {
 			return err
 		}
@@ -64,11 +65,11 @@ func signCommand() *cobra.Command {
 		Example: "  vector-signer sign tx.raw --envelope > tx.signed",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	asJSON, hash := jsonFlag(cmd), hashFlag(cmd)
+	asJSON, hash := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp)
 	reason := cmd.Flags().String("reason", "", "a note for the log")
 	asEnvelope := cmd.Flags().Bool("envelope", false, "write a cardano-cli envelope")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		signer, request, err := openWithRequest(args, *hash)
+		signer, request, err := openWithRequest(args, hash)
 		if err != nil {
 			return err
 		}
@@ -111,18 +112,29 @@ func notSigned(decision signing.Decision) error {
 	return decision.Err()
 }
 
-func hashFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("hash", "", "the hash that the transaction must have")
+// newHashFlag's function gives nil only if the flag was left out. An empty value is
+// an error: a script's unset variable must not skip a check.
+func newHashFlag(cmd *cobra.Command, name, usage string) hashFlag {
+	text := cmd.Flags().String(name, "", usage)
+	return func() (hash *cardano.Hash32, err error) {
+		if cmd.Flags().Changed(name) {
+			hash = new(cardano.Hash32)
+			if err = hash.UnmarshalText([]byte(*text)); err != nil {
+				err = fault.Invalid("--"+name, "%v.", err)
+			}
+		}
+		return hash, err
+	}
 }
 
+type hashFlag func() (*cardano.Hash32, error)
+
 // openWithRequest reads the input's bytes first, since confinement closes its file.
-func openWithRequest(args []string, hash string) (*signing.Signer, signing.Request, error) {
-	request := signing.Request{By: audit.ByOwner}
-	if hash != "" {
-		request.TxHash = new(cardano.Hash32)
-		if err := request.TxHash.UnmarshalText([]byte(hash)); err != nil {
-			return nil, request, fault.Invalid("--hash", "%v.", err)
-		}
+func openWithRequest(args []string, hash hashFlag) (*signing.Signer, signing.Request, error) {
+	txHash, err := hash()
+	request := signing.Request{TxHash: txHash, By: audit.ByOwner}
+	if err != nil {
+		return nil, request, err
 	}
 	content, err := readInput(args)
 	if err != nil {

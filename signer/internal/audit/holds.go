@@ -43,11 +43,12 @@ type Hold struct {
 	Data     []byte `json:"data"`
 	BodyOnly bool   `json:"bodyOnly"`
 	// Network is the signer's setting, on which the reading of Data depends.
-	Network  string          `json:"network"`
-	Outflow  amount.Lovelace `json:"outflow"`
-	Findings policy.Findings `json:"findings"`
-	Reason   string          `json:"reason"`
-	Approved bool            `json:"approved"`
+	Network  string             `json:"network"`
+	Outflow  amount.Lovelace    `json:"outflow"`
+	Daily    policy.DailyLimits `json:"daily"`
+	Findings policy.Findings    `json:"findings"`
+	Reason   string             `json:"reason"`
+	Approved bool               `json:"approved"`
 	// Since and SinceClock are when it was last put, by the system's clock and the log's.
 	Since      time.Time `json:"since"`
 	SinceClock time.Time `json:"sinceClock"`

@@ -51,11 +51,14 @@ type Record struct {
 	Event Event     `json:"event"`
 	By    Actor     `json:"by"`
 
-	TxHash   cardano.Hash32  `json:"txHash,omitzero"`
-	Outflow  amount.Lovelace `json:"outflowLovelace,omitzero"`
-	Tokens   []cardano.Token `json:"tokens,omitempty"`
-	Payees   []string        `json:"payees,omitempty"`
-	Findings policy.Findings `json:"findings,omitempty"`
+	TxHash  cardano.Hash32  `json:"txHash,omitzero"`
+	Outflow amount.Lovelace `json:"outflowLovelace,omitzero"`
+	Tokens  []cardano.Token `json:"tokens,omitempty"`
+	Payees  []string        `json:"payees,omitempty"`
+	Mints   []Mint          `json:"mints,omitempty"`
+	// NewOwners are the keys to which agents are given.
+	NewOwners []cardano.Hash28 `json:"newOwners,omitempty"`
+	Findings  policy.Findings  `json:"findings,omitempty"`
 	// Approved marks a signature that the owner allowed.
 	Approved bool `json:"approved,omitzero"`
 	// Repeat marks a signature given before, and so not charged.
@@ -68,6 +71,12 @@ type Record struct {
 
 	// Prev is the SHA-256 of the line before. It must stay the last field, where Verify looks.
 	Prev cardano.Hash32 `json:"prev"`
+}
+
+// Mint is a mint or, if negative, a burn.
+type Mint struct {
+	Asset    cardano.Asset `json:"unit"`
+	Quantity int64         `json:"quantity,string"`
 }
 
 // Head is the end of the chain: the last record's number and the SHA-256 of its line.

@@ -69,6 +69,10 @@ type Effects struct {
 	Outflow amount.Lovelace
 	// Tokens are those in payments and foreign records.
 	Tokens []cardano.Token
+	// Leaving adds the tokens of agents that are given away.
+	Leaving []cardano.Token
+	// Spent adds those that are burnt as well. It is what counts against a token's limits.
+	Spent []cardano.Token
 	// Overflow means that a sum is over 64 bits, and is given as the largest that fits.
 	Overflow bool
 	// ForeignCollateralReturn means that a failure would pay a stranger.
@@ -162,7 +166,7 @@ func (w Wallet) signedSize(e *Effects) int {
 }
 
 func (e *Effects) sum() {
-	var leaving, change cardano.Tally
+	var leaving, change, drawn cardano.Tally
 	pay := func(coin amount.Lovelace) { leaving.Add(cardano.Value{Coin: coin}) }
 	for _, output := range e.Outputs {
 		switch output.Role {
@@ -183,15 +187,42 @@ func (e *Effects) sum() {
 	}
 	for _, certificate := range e.Body.Certificates {
 		pay(certificate.Deposit)
+		drawn.Add(cardano.Value{Coin: certificate.Refund})
 	}
+	for _, withdrawal := range e.Body.Withdrawals {
+		drawn.Add(cardano.Value{Coin: withdrawal.Amount})
+	}
+	e.fit(&drawn.Coin)
 	e.Outflow = amount.Lovelace(e.fit(&leaving.Coin))
 	if e.Body.TotalCollateral != nil {
 		e.Outflow = max(e.Outflow, *e.Body.TotalCollateral)
 	}
 	e.fit(change.Coin.Add(&change.Coin, &leaving.Coin))
-	for _, asset := range leaving.Assets() {
-		e.Tokens = append(e.Tokens, cardano.Token{Asset: asset, Quantity: amount.Quantity(e.fit(leaving.Quantity(asset)))})
+	e.sumTokens(&leaving)
+}
+
+// sumTokens starts from what is in payments and foreign records.
+func (e *Effects) sumTokens(sum *cardano.Tally) {
+	e.Tokens = e.tokensIn(sum)
+	for _, output := range e.Outputs {
+		if output.Role == AgentTransfer {
+			sum.Add(output.Value)
+		}
 	}
+	e.Leaving = e.tokensIn(sum)
+	for _, mint := range e.Mints {
+		if mint.Quantity < 0 {
+			sum.Add(cardano.NewValue(0, cardano.Token{Asset: mint.Asset, Quantity: amount.Quantity(-mint.Quantity)}))
+		}
+	}
+	e.Spent = e.tokensIn(sum)
+}
+
+func (e *Effects) tokensIn(sum *cardano.Tally) (tokens []cardano.Token) {
+	for _, asset := range sum.Assets() {
+		tokens = append(tokens, cardano.Token{Asset: asset, Quantity: amount.Quantity(e.fit(sum.Quantity(asset)))})
+	}
+	return tokens
 }
 
 func (e *Effects) fit(sum *big.Int) uint64 {

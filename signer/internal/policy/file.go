@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -36,6 +37,8 @@ func Parse(text string) (Policy, error) {
 	return f.policy, nil
 }
 
+var dressedNumber = regexp.MustCompile(`^[^#=]+=\s*\d[\d_.]*([,'\pZ]+\d|\s*\pL)`)
+
 func syntaxError(text string, err error) error {
 	failure, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
@@ -43,8 +46,12 @@ func syntaxError(text string, err error) error {
 	}
 	line, _ := failure.Position()
 	cause := untrusted.Clean(strings.TrimPrefix(failure.Error(), "toml: "), 200)
-	if lines := strings.Split(text, "\n"); line >= 1 && line <= len(lines) && strings.ContainsAny(lines[line-1], "“”‘’\u00a0") {
+	switch lines := strings.Split(text, "\n"); {
+	case line < 1 || line > len(lines):
+	case strings.ContainsAny(lines[line-1], "“”‘’\u00a0"):
 		cause = "it has curly quotes or a no-break space: retype it in a plain text editor"
+	case dressedNumber.MatchString(lines[line-1]):
+		cause = `a number takes no comma, space or unit: write 1000 or 2.5, and put a length of time in quotes, as in "3h"`
 	}
 	return atLine(line, "not valid TOML: %s", cause)
 }

@@ -15,8 +15,9 @@ const MaxSignedSize = 16384
 // Judge gives every reason not to sign unattended.
 func (p Policy) Judge(e *effects.Effects, past Past) Findings {
 	f := append(Never(e), UnknownCosts(e)...)
-	p.limits(&f, e, past)
-	p.tokens(&f, e, past)
+	p.limits(&f, e)
+	p.tokens(&f, e)
+	f = append(f, p.DailyLimits(e).Judge(e, past)...)
 	p.outputs(&f, e)
 	p.mints(&f, e)
 	f.governance(e)
@@ -87,30 +88,24 @@ func UnknownCosts(e *effects.Effects) (f Findings) {
 	return f
 }
 
-func (p Policy) limits(f *Findings, e *effects.Effects, past Past) {
+func (p Policy) limits(f *Findings, e *effects.Effects) {
 	if e.Outflow > p.PerTx {
 		f.Add(PerTxLimit, "The outflow of %s exceeds the per-transaction limit of %s.", e.Outflow, p.PerTx)
-	}
-	if left := Remaining(p.Daily, past.Coin); e.Outflow > left {
-		f.Add(DailyLimit, "The outflow of %s exceeds the %s left of the daily limit of %s.", e.Outflow, left, p.Daily)
 	}
 	if p.HoldAbove != nil && e.Outflow > *p.HoldAbove {
 		f.Add(Threshold, "The outflow of %s is above %s, where the owner asks to be consulted.", e.Outflow, *p.HoldAbove)
 	}
 }
 
-func (p Policy) tokens(f *Findings, e *effects.Effects, past Past) {
+func (p Policy) tokens(f *Findings, e *effects.Effects) {
 	for _, token := range e.Tokens {
-		limit, limited := p.Tokens[token.Asset]
-		if !limited {
+		if _, limited := p.Tokens[token.Asset]; !limited {
 			f.Add(TokenTransfer, "%d of token %s would leave, and the policy gives it no allowance.", token.Quantity, token.Asset)
-			continue
 		}
-		if token.Quantity > limit.PerTx {
+	}
+	for _, token := range e.Spent {
+		if limit, limited := p.Tokens[token.Asset]; limited && token.Quantity > limit.PerTx {
 			f.Add(TokenPerTxLimit, "%d of token %s exceeds its per-transaction limit of %d.", token.Quantity, token.Asset, limit.PerTx)
-		}
-		if left := Remaining(limit.Daily, past.Tokens[token.Asset]); token.Quantity > left {
-			f.Add(TokenDailyLimit, "%d of token %s exceeds the %d left of its daily limit of %d.", token.Quantity, token.Asset, left, limit.Daily)
 		}
 	}
 }

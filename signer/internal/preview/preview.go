@@ -59,7 +59,7 @@ func Of(e *effects.Effects) Preview {
 	body := e.Body
 	p := Preview{
 		TxHash: body.Hash, Outflow: e.Outflow, Fee: body.Fee, Inputs: len(body.Inputs), Collateral: body.TotalCollateral,
-		TokensLeaving: tokens(e.Tokens), Actions: actions(body), ValidFrom: slot(body.ValidFrom), ValidUntil: slot(body.TTL),
+		TokensLeaving: tokens(e.Leaving), Actions: actions(body), ValidFrom: slot(body.ValidFrom), ValidUntil: slot(body.TTL),
 		Metadata: metadata(e), Unknowns: unknowns(e), CostUnknown: len(policy.UnknownCosts(e)) > 0,
 	}
 	for _, output := range e.Outputs {

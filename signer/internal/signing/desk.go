@@ -82,7 +82,7 @@ func (d *Desk) judge(t *audit.Tx, p policy.Policy, e *effects.Effects) (j judgem
 	if j.repeat = outcome == audit.Signed; j.repeat {
 		j.findings = policy.Never(e) // the signature is already out, and paid for
 	} else {
-		past, err := pastOf(t, p, e)
+		past, err := pastOf(t, p.DailyLimits(e))
 		if err != nil {
 			return j, err
 		}
@@ -97,16 +97,21 @@ func (d *Desk) judge(t *audit.Tx, p policy.Policy, e *effects.Effects) (j judgem
 	if t.Demoted && !j.repeat {
 		j.findings.Add(policy.Demoted, "Too many transactions were held or refused, so all are held until the owner runs `%s`.", d.Config.Command("resume"))
 	}
-	return j, nil
+	if j.verdict() != policy.Hold || j.hold != nil {
+		return j, nil
+	}
+	waiting, err := t.Holds()
+	if len(waiting) >= MaxHolds {
+		j.findings.Add(policy.TooManyHolds, "%d transactions already wait for the owner, who can see them with `%s`.", MaxHolds, d.Config.Command("approve"))
+	}
+	return j, err
 }
 
-func pastOf(t *audit.Tx, p policy.Policy, e *effects.Effects) (past policy.Past, err error) {
+func pastOf(t *audit.Tx, limits policy.DailyLimits) (past policy.Past, err error) {
 	past = policy.Past{Now: t.Now, Tokens: map[cardano.Asset]amount.Quantity{}}
-	for _, token := range e.Tokens {
-		if _, limited := p.Tokens[token.Asset]; limited {
-			if past.Tokens[token.Asset], err = t.SpentToken(token.Asset); err != nil {
-				return past, err
-			}
+	for asset := range limits.Tokens {
+		if past.Tokens[asset], err = t.SpentToken(asset); err != nil {
+			return past, err
 		}
 	}
 	past.Coin, err = t.SpentCoin()

@@ -2,6 +2,8 @@ package signing
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -10,6 +12,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/effects"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/preview"
 )
@@ -32,14 +35,17 @@ type Waiting struct {
 	Reason   string          `json:"agentReason,omitempty"`
 	Expires  tool.Time       `json:"heldUntil"`
 	Approved bool            `json:"approved"`
-	// Committed is what has been signed for in the last 24 hours. The findings are
-	// those of the first request, and the budget may have been used since.
+	// Daily is the limit under which it was held. Against that stand what has been signed
+	// for in the last 24 hours, and the other holds that are approved but not yet signed.
+	Daily     amount.Lovelace `json:"dailyLovelace"`
 	Committed amount.Lovelace `json:"committedLovelace"`
+	Promised  amount.Lovelace `json:"approvedUnsignedLovelace"`
 }
 
 // Text is what the owner reads before deciding.
 func (w Waiting) Text() string {
-	text := fmt.Sprintf("Wallet: %s\n%sSigned in the last 24 hours: %s\nHeld until %s, because:\n%s", w.Wallet, w.Preview.Text(), w.Committed, w.Expires, w.Findings)
+	text := fmt.Sprintf("Wallet: %s\n%sDaily limit: %s\nSigned in the last 24 hours: %s\nOthers approved, not yet signed: %s\nHeld until %s, because:\n%s",
+		w.Wallet, w.Preview.Text(), w.Daily, w.Committed, w.Promised, w.Expires, w.Findings)
 	if w.Reason != "" {
 		text += fmt.Sprintf("The agent's own words, unchecked: %s\n", untrusted.Quote(w.Reason, maxReason+1))
 	}
@@ -56,31 +62,71 @@ func (w Waiting) Question() string {
 	if w.CostUnknown {
 		cost += " OR MORE (the cost is not stated)"
 	}
-	return fmt.Sprintf("Let %s and %d kind(s) of token leave, despite %s?", cost, len(w.TokensLeaving), policy.JoinRules(w.Findings.Rules()))
+	question := fmt.Sprintf("Let %s and %d kind(s) of token leave", cost, len(w.TokensLeaving))
+	if total := cappedSum(cappedSum(w.Committed, w.Promised), w.Outflow); total > w.Daily {
+		question += fmt.Sprintf(", making %s signed or approved, OVER the daily limit of %s", total, w.Daily)
+	}
+	if len(w.Findings) > 0 {
+		question += ", despite " + policy.JoinRules(w.Findings.Rules())
+	}
+	return question + "?"
 }
 
 // Waiting lists the holds.
 func (o Owner) Waiting() (all []Waiting, err error) {
-	var holds []audit.Hold
-	var committed amount.Lovelace
-	err = o.Log.View(func(t *audit.Tx) (err error) {
-		if holds, err = t.Holds(); err == nil {
-			committed, err = t.SpentCoin()
+	var holds []heldTransaction
+	err = o.Log.View(func(t *audit.Tx) error {
+		stored, err := t.Holds()
+		for i := 0; err == nil && i < len(stored); i++ {
+			holds = append(holds, heldTransaction{Hold: stored[i]})
+			holds[i].past, err = pastOf(t, stored[i].Daily)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, hold := range holds {
-		e, unreadable := decode(hold.Wallet, hold.Network, Request{Data: hold.Data, BodyOnly: hold.BodyOnly, TxHash: &hold.TxHash})
-		if unreadable != nil {
+	for i, hold := range holds {
+		var unreadable *policy.Finding
+		if holds[i].effects, unreadable = decode(hold.Wallet, hold.Network, Request{Data: hold.Data, BodyOnly: hold.BodyOnly, TxHash: &hold.TxHash}); unreadable != nil {
 			return nil, fault.New(audit.Unavailable, "the bytes stored for %s are not that transaction, so it cannot be approved.", hold.TxHash)
 		}
-		all = append(all, Waiting{preview.Of(e), hold.Wallet, hold.Findings, hold.Reason, tool.Time(hold.Expires()), hold.Approved, committed})
+	}
+	for _, hold := range holds {
+		all = append(all, hold.among(holds))
 	}
 	return all, nil
 }
+
+type heldTransaction struct {
+	audit.Hold
+	effects *effects.Effects
+	past    policy.Past
+}
+
+// among judges the daily limits again, as if the other approved holds had been signed.
+func (h heldTransaction) among(holds []heldTransaction) Waiting {
+	w := Waiting{
+		Preview: preview.Of(h.effects), Wallet: h.Wallet, Reason: h.Reason, Expires: tool.Time(h.Expires()),
+		Approved: h.Approved, Daily: h.Daily.Coin, Committed: h.past.Coin,
+	}
+	for _, other := range holds {
+		if !other.Approved || other.Subject == h.Subject {
+			continue
+		}
+		w.Promised = cappedSum(w.Promised, other.Outflow)
+		for _, token := range other.effects.Spent {
+			h.past.Tokens[token.Asset] = cappedSum(h.past.Tokens[token.Asset], token.Quantity)
+		}
+	}
+	h.past.Coin = cappedSum(w.Committed, w.Promised)
+	w.Findings = append(slices.DeleteFunc(h.Findings, func(f policy.Finding) bool {
+		return f.Rule == policy.DailyLimit || f.Rule == policy.TokenDailyLimit
+	}), h.Daily.Judge(h.effects, h.past)...)
+	return w
+}
+
+func cappedSum[T ~uint64](a, b T) T { return a + min(b, math.MaxUint64-a) }
 
 // Approve lets the agent's next request for this one transaction succeed.
 func (o Owner) Approve(w Waiting) error {

@@ -108,7 +108,7 @@ func (s *Signer) decide(t *audit.Tx, p policy.Policy, e *effects.Effects, reques
 		return d, nil
 	case d.Verdict == policy.Sign:
 		d.Approved = j.approved()
-		if err := t.Charge(e.Outflow, e.Tokens); err != nil {
+		if err := t.Charge(e.Outflow, e.Spent); err != nil {
 			return d, err
 		}
 		return d, t.Settle(j.subject, audit.Signed)
@@ -116,16 +116,10 @@ func (s *Signer) decide(t *audit.Tx, p policy.Policy, e *effects.Effects, reques
 		d.HeldUntil = tool.Time(j.hold.Expires())
 		return d, nil
 	}
-	waiting, err := t.Holds()
-	if err != nil || len(waiting) >= MaxHolds {
-		d.Verdict = policy.Refuse
-		d.Findings.Add(policy.TooManyHolds, "%d transactions already wait for the owner, who can see them with `%s`.", MaxHolds, s.Config.Command("approve"))
-		return d, err
-	}
 	d.HeldUntil = tool.Time(t.Now.Add(audit.HoldTime))
 	return d, t.PutHold(audit.Hold{
 		Subject: j.subject, Data: request.Data, BodyOnly: request.BodyOnly, Network: s.Config.Network,
-		Outflow: e.Outflow, Findings: j.findings, Reason: request.Reason,
+		Outflow: e.Outflow, Daily: p.DailyLimits(e), Findings: j.findings, Reason: request.Reason,
 	})
 }
 
@@ -140,7 +134,7 @@ func record(t *audit.Tx, p policy.Policy, e *effects.Effects, request Request, d
 	}
 	identity := d.TxHash
 	if e != nil {
-		entry.Tokens, entry.Payees = e.Tokens, payees(e)
+		describe(&entry, e)
 	} else {
 		identity = cardano.Sum32(request.Data)
 	}
@@ -152,6 +146,18 @@ func record(t *audit.Tx, p policy.Policy, e *effects.Effects, request Request, d
 		return t.Append(audit.Record{Event: audit.Demoted, By: audit.BySigner, Note: note})
 	}
 	return nil
+}
+
+func describe(entry *audit.Record, e *effects.Effects) {
+	entry.Tokens, entry.Payees = e.Leaving, payees(e)
+	for _, mint := range e.Mints {
+		entry.Mints = append(entry.Mints, audit.Mint{Asset: mint.Asset, Quantity: mint.Quantity})
+	}
+	for _, output := range e.Outputs {
+		if output.Role == effects.AgentTransfer {
+			entry.NewOwners = append(entry.NewOwners, output.Owner)
+		}
+	}
 }
 
 func payees(e *effects.Effects) (addresses []string) {

@@ -1,6 +1,7 @@
 package signing_test
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -232,6 +233,9 @@ func TestHoldsAreCapped(t *testing.T) {
 		f.Expect(request, policy.Hold, policy.PerTxLimit)
 	}
 	f.Expect(f.Pay(101), policy.Refuse, policy.PerTxLimit, policy.TooManyHolds)
+	review, err := f.Review(f.Pay(101))
+	require.NoError(t, err)
+	assert.Equal(t, policy.Refuse, review.Verdict)
 	f.Expect(f.Pay(1), policy.Sign)
 	activity, err := f.Activity(tool.Paging{Limit: 20})
 	require.NoError(t, err)
@@ -257,6 +261,60 @@ func TestABrokenPolicyStopsSigningUntilItIsMended(t *testing.T) {
 	require.ErrorContains(t, err, "line 2")
 	f.SetPolicy("version = 1\ndaily_ap3x = 1")
 	f.Expect(f.Pay(1), policy.Sign)
+}
+
+func TestTheOwnerSeesApprovalsPassATokensDailyLimit(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	token := cardano.Token{Asset: cardano.Asset{Name: "a"}, Quantity: 6}
+	f.SetPolicy(fmt.Sprintf("payees = []\n[[token]]\nunit = '%s'\nper_transaction = 10\ndaily = 10", token.Asset))
+	first := f.Expect(f.Payment(signertest.Stranger, 1, token), policy.Hold, policy.UnlistedPayee).TxHash
+	second := f.Expect(f.Payment(signertest.Stranger, 1, token), policy.Hold, policy.UnlistedPayee).TxHash
+	require.NoError(t, f.Owner.Approve(f.Held(first)))
+	assert.NotContains(t, f.Held(first).Question(), "daily")
+	assert.Contains(t, f.Held(second).Question(), policy.TokenDailyLimit)
+}
+
+func lastRecord(t *testing.T, f *signertest.Fixture) string {
+	var line strings.Builder
+	require.NoError(t, f.Log.Export(&line, 1))
+	return line.String()
+}
+
+func TestAnAgentThatIsGivenAwayIsShownAndLogged(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.SetPolicy("allow = ['agent_transfer']")
+	request := signertest.Named("registry-transfer").Request()
+	review, err := f.Review(request)
+	require.NoError(t, err)
+	require.Len(t, review.TokensLeaving, 1)
+	f.Expect(request, policy.Sign)
+	assert.Contains(t, lastRecord(t, f), review.TokensLeaving[0].Unit.String())
+	assert.Contains(t, lastRecord(t, f), `"newOwners":["26d7ac04`)
+}
+
+// withField adds a field to a body.
+func withField(request signing.Request, field string) signing.Request {
+	request.Data[0]++
+	request.Data = append(request.Data, cardano.Must[cardano.Hex](field)...)
+	return request
+}
+
+func TestABurnIsChargedToItsTokenAndLogged(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	asset := cardano.Asset{Name: "a"}
+	f.SetPolicy(fmt.Sprintf("allow_burn = ['%s']\n[[token]]\nunit = '%s'\nper_transaction = 8\ndaily = 10", asset.Policy, asset))
+	burnSix := "09 a1 581c" + asset.Policy.String() + "a1 4161 25"
+	f.Expect(withField(f.Payment(signertest.Stranger, 1, cardano.Token{Asset: asset, Quantity: 3}), burnSix), policy.Hold, policy.TokenPerTxLimit)
+	f.Expect(withField(f.Pay(1), burnSix), policy.Sign)
+	assert.Contains(t, lastRecord(t, f), fmt.Sprintf(`"mints":[{"unit":"%s","quantity":"-6"}]`, asset))
+	f.Expect(withField(f.Pay(1), burnSix), policy.Hold, policy.TokenDailyLimit)
+}
+
+func TestWithdrawalsOver64BitsAreRefused(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	most := func(account string) string { return "581d e1" + strings.Repeat(account, 28) + "1b ffffffffffffffff" }
+	f.Expect(withField(f.Pay(1), "05 a1"+most("01")), policy.Hold, policy.Withdrawal)
+	f.Expect(withField(f.Pay(1), "05 a2"+most("01")+most("02")), policy.Refuse, policy.Withdrawal, policy.Overflow)
 }
 
 func TestStrangersTextCannotForgeTheOwnersView(t *testing.T) {

@@ -115,11 +115,25 @@ func keyless(desk *signing.Desk) []tool.Tool {
 			Description: "Transactions that wait for the owner or have been approved, and a page of past decisions, newest first.",
 		}, func(_ context.Context, paging tool.Paging) (signing.Activity, error) { return desk.Activity(paging) }),
 
-		tool.New(tool.Spec{
-			Name: "vector_signer_pause", Title: "Pause all signing", Failure: "Failed to pause", Effect: tool.Writes | tool.Idempotent,
-			Description: "Stop all signing at once, for example if you suspect manipulation. You cannot undo it: only the owner can resume.",
-		}, func(_ context.Context, in pauseArguments) (paused, error) {
-			return paused{signing.Paused, desk.Config.Command("resume")}, signing.Pause(desk.Log, audit.ByAgent, in.Reason)
-		}),
+		pause(desk),
 	}
+}
+
+// pause goes through whatever its arguments: those that do not fit become the reason.
+func pause(desk *signing.Desk) tool.Tool {
+	run := func(_ context.Context, in pauseArguments) (paused, error) {
+		return paused{signing.Paused, desk.Config.Command("resume")}, signing.Pause(desk.Log, audit.ByAgent, in.Reason)
+	}
+	t := tool.New(tool.Spec{
+		Name: "vector_signer_pause", Title: "Pause all signing", Failure: "Failed to pause", Effect: tool.Writes | tool.Idempotent,
+		Description: "Stop all signing at once, for example if you suspect manipulation. You cannot undo it: only the owner can resume.",
+	}, run)
+	t.Call = func(ctx context.Context, arguments []byte) (tool.Result, error) {
+		var in pauseArguments
+		if tool.Decode(arguments, &in) != nil {
+			in.Reason = string(arguments)
+		}
+		return run(ctx, in)
+	}
+	return t
 }
