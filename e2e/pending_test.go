@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -189,4 +190,40 @@ func TestAStrangersPendingPaymentIsSpentLast(t *testing.T) {
 		assert.Equal(t, []cardano.OutRef{confirmed.Ref}, decoded(t, s.OK(sendCoin, s.own(payTo(shop, "5")))).Body.Inputs)
 	}
 	assert.Len(t, decoded(t, s.OK(sendCoin, s.own(payTo(shop, "35")))).Body.Inputs, 2)
+}
+
+func TestNoRefusalAdvisesRebuildingWhatCanStillConfirm(t *testing.T) {
+	s := newStage(t, blocksOnCall)
+	s.give(20 * oneAP3X)
+	submitAPI := startFlakyUpstream(t, s.chain)
+	s.Builder = s.chain.Builder("VECTOR_SUBMIT_URL=" + submitAPI.base() + "/api/submit/tx")
+	unsigned := s.OK(sendCoin, s.own(payTo(shop, "5")))
+	hash, submission := s.signed("7")
+	s.Submit(s.signer, unsigned)
+	s.chain.Restart()
+	s.refuses("vector_submit_transaction", harness.Args{"signedTxCbor": unsigned.Get("txCbor").String()}, "tx_rejected", "do not build it again")
+
+	submitAPI.fail(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
+		real.ServeHTTP(httptest.NewRecorder(), r)
+		w.WriteHeader(http.StatusBadGateway)
+	})
+	s.refuses("vector_submit_transaction", submission, "maybe_submitted")
+	submitAPI.recover()
+	s.refuses("vector_submit_transaction", submission, "input_conflict", "only once that says it cannot confirm")
+	s.chain.Advance(0)
+	assert.Equal(t, "confirmed", s.status(hash))
+}
+
+func TestAnInputWhoseParentIsNotInABlockProvesNoConflict(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	rolledBack := harness.StartChain(t, instantBlocks)
+	require.Equal(t, s.give(10*oneAP3X), rolledBack.Give(s.signer.Address, 10*oneAP3X))
+	s.give(12 * oneAP3X)
+	node := startFlakyUpstream(t, s.chain)
+	s.Builder = harness.StartBuilder(t, harness.Upstreams(node.base())...)
+	hash, _ := s.signed("15")
+	rolledBack.Advance(5)
+	fork := startFlakyUpstream(t, rolledBack)
+	node.fail(func(w http.ResponseWriter, r *http.Request, _ http.Handler) { fork.Config.Handler.ServeHTTP(w, r) })
+	assert.Equal(t, "unsubmitted", s.status(hash))
 }

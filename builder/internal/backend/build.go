@@ -93,6 +93,11 @@ func (b *Backend) Build(ctx context.Context, view *View, payer Payer, intent txb
 	for _, utxo := range tx.Collateral {
 		uses = append(uses, utxo.Ref)
 	}
+	for _, utxo := range slices.Concat(tx.Collateral, intent.References) {
+		if !view.IsWaiting(utxo.Ref.TxHash) {
+			record.Reads = append(record.Reads, utxo.Ref)
+		}
+	}
 	return Built{
 		Summary: summary, TxHash: tx.Hash, TxBody: tx.Body, TxCBOR: tx.CBOR, Fee: tx.Fee,
 		ExpiresAt: tool.Time(view.Timeline.Time(tx.ValidUntil)), NextStep: nextStep, Tx: tx,

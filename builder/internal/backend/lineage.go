@@ -42,12 +42,35 @@ func (b *Backend) lostToRival(ctx context.Context, line lineage) bool {
 	rivals, _ := pending.Claimants(ctx, b.Pending, line.inputs) // likewise
 	rivals = slices.DeleteFunc(rivals, func(claimant pending.Record) bool { return line.members[claimant.Hash] })
 	return slices.ContainsFunc(rivals[:min(len(rivals), maxRivals)], func(rival pending.Record) bool {
-		if b.hasOutputs(ctx, rival.Hash) {
-			return true
-		}
-		ctx, cancel := context.WithTimeout(ctx, SideQuery)
-		defer cancel()
-		status, _ := b.indexStatus(ctx, rival.Hash)
-		return status == Confirmed
+		return b.isInBlock(ctx, rival.Hash)
 	})
+}
+
+// lostAnInput reports whether something that the transaction needs, and that was in a
+// block, is spent in a ledger which lacks the transaction. It could also be missing
+// because that node is behind, or because its parent was rolled back.
+func (b *Backend) lostAnInput(ctx context.Context, record pending.Record, slot uint64, unspent []cardano.UTxO) bool {
+	needed := slices.Clone(record.Reads)
+	for _, input := range record.Inputs {
+		if input.Holder != "" && !input.Unconfirmed {
+			needed = append(needed, input.Ref)
+		}
+	}
+	gone := slices.IndexFunc(needed, func(ref cardano.OutRef) bool { return !holds(unspent, ref) })
+	return gone >= 0 && slot > record.SeenAt && b.isInBlock(ctx, needed[gone].TxHash)
+}
+
+func holds(sorted []cardano.UTxO, ref cardano.OutRef) bool {
+	_, found := search(sorted, ref)
+	return found
+}
+
+func (b *Backend) isInBlock(ctx context.Context, hash cardano.Hash32) bool {
+	if b.hasOutputs(ctx, hash) {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, SideQuery)
+	defer cancel()
+	status, _ := b.indexStatus(ctx, hash)
+	return status == Confirmed
 }

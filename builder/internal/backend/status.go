@@ -101,20 +101,16 @@ func (b *Backend) nodeStatus(ctx context.Context, record pending.Record, line li
 	if err != nil {
 		return Unknown, 0, err
 	}
-	tip, unspent, err := b.Chain.UTxOsAfterTip(ctx, slices.Concat(outputRefs(record.Hash, min(len(decoded.Body.Outputs), probedOutputs)), line.inputs)...)
-	isGone := func(input pending.Input) bool {
-		wasInABlock := input.Holder != "" && !input.Unconfirmed
-		return wasInABlock && !slices.ContainsFunc(unspent, func(utxo cardano.UTxO) bool { return utxo.Ref == input.Ref })
-	}
+	tip, unspent, err := b.Chain.UTxOsAfterTip(ctx, slices.Concat(outputRefs(record.Hash, min(len(decoded.Body.Outputs), probedOutputs)), line.inputs, record.Reads)...)
 	status := Pending
 	switch {
-	case len(unspent) == 0:
-		status = Unknown
 	case slices.ContainsFunc(unspent, func(utxo cardano.UTxO) bool { return utxo.Ref.TxHash == record.Hash }):
 		status = Confirmed
+	case !slices.ContainsFunc(line.inputs, func(ref cardano.OutRef) bool { return holds(unspent, ref) }):
+		status = Unknown
 	case record.IsExpired(tip.Slot):
 		status = Expired
-	case tip.Slot > record.SeenAt && slices.ContainsFunc(record.Inputs, isGone): // a node that is behind may not have it yet
+	case b.lostAnInput(ctx, record, tip.Slot, unspent):
 		status = Conflicted
 	case record.SubmittedAt.IsZero():
 		status = Unsubmitted

@@ -132,6 +132,8 @@ func (b *Backend) explain(ctx context.Context, record pending.Record, refusal er
 		}
 	}
 	switch {
+	case status == Pending && fault.CodeOf(refusal) == chain.Rejected:
+		return Receipt{}, fault.New(chain.Rejected, "%v. An earlier submission of transaction %s was accepted and can still confirm, so do not build it again.", refusal, record.Hash)
 	case status == Pending:
 		return Receipt{Status: Pending, Repeated: true}, nil
 	case fault.CodeOf(refusal) == chain.Rejected:
@@ -142,11 +144,13 @@ func (b *Backend) explain(ctx context.Context, record pending.Record, refusal er
 }
 
 // pendingRival refuses a transaction whose input is taken by one that awaits a block.
+// The node may hold either: it can have dropped the rival, and taken an earlier attempt
+// whose reply was lost.
 func (b *Backend) pendingRival(ctx context.Context, record pending.Record) error {
 	if view, err := b.View(ctx, Query{Refs: inputRefs(record)}); err == nil {
 		for _, input := range record.Inputs {
 			if rival, spent := view.spentBy[input.Ref]; spent && rival != record.Hash {
-				return fault.New(CodeConflict, "input %s is already spent by pending transaction %s, so this one was not accepted. If that is not the same payment, build this one again.",
+				return fault.New(CodeConflict, "input %s is also spent by pending transaction %s, and only one of the two can confirm. Call vector_await_transaction with this one's hash, and build it again only once that says it cannot confirm.",
 					input.Ref, rival)
 			}
 		}

@@ -103,11 +103,15 @@ func (v *View) Get(ref cardano.OutRef) (cardano.UTxO, bool) {
 
 // getFor is Get for a transaction that may itself be the pending spender.
 func (v *View) getFor(spender cardano.Hash32, ref cardano.OutRef) (cardano.UTxO, bool) {
-	i, found := slices.BinarySearchFunc(v.utxos, ref, func(utxo cardano.UTxO, ref cardano.OutRef) int { return utxo.Ref.Compare(ref) })
+	i, found := search(v.utxos, ref)
 	if by, spent := v.spentBy[ref]; !found || spent && by != spender {
 		return cardano.UTxO{}, false
 	}
 	return v.utxos[i], true
+}
+
+func search(sorted []cardano.UTxO, ref cardano.OutRef) (int, bool) {
+	return slices.BinarySearchFunc(sorted, ref, func(utxo cardano.UTxO, ref cardano.OutRef) int { return utxo.Ref.Compare(ref) })
 }
 
 // IsWaiting reports whether the transaction is submitted and not yet in a block.

@@ -98,16 +98,26 @@ func TestAMalformedSettingIsNamedAndNotQuoted(t *testing.T) {
 
 func TestEnvFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), ".env")
-	require.NoError(t, os.WriteFile(path, []byte("\ufeffA = pa$$word # why\r\n\r\n# note\r\nexport B=\"x#y\"\r\nC=file\r\n"), 0o600))
-	t.Setenv("C", "environment")
+	text := "\ufeffVECTOR_A = pa$$word # why\r\n\r\n# note\r\nexport vector_b=\"x#y\"\r\nVECTOR_B= # later\r\nVECTOR_C=file\r\nOTHER=1#\r\nOTHER=2\r\n"
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	t.Setenv("VECTOR_C", "environment")
 	source, err := config.WithFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, []string{"pa$$word", "x#y", "environment"}, []string{source("A"), source("B"), source("C")})
+	assert.Equal(t, []string{"pa$$word", "x#y", "environment"}, []string{source("VECTOR_A"), source("VECTOR_B"), source("VECTOR_C")})
 
-	require.NoError(t, os.WriteFile(path, []byte("A=1\ns3cret\n"), 0o600))
-	_, err = config.WithFile(path)
-	require.ErrorContains(t, err, "line 2")
-	assert.NotContains(t, err.Error(), "s3cret")
+	for line, cause := range map[string]string{
+		"s3cret":                     "is not NAME=value",
+		"MCP_AUTH_TOKENS=b:s3cret":   "sets MCP_AUTH_TOKENS a second time",
+		"MCP_AUTH_TOKEN=s3cret":      "names neither",
+		"MCP_AUTH_TOKENS=#s3cret":    "has a #",
+		"GOV_PARAMS_UTXO = s3cret#0": "has a #",
+		"FILEBASE_BUCKET=“s3cret”":   "has FILEBASE_BUCKET in backticks or curly quotes",
+	} {
+		require.NoError(t, os.WriteFile(path, []byte("MCP_AUTH_TOKENS=a:s3cret\n"+line), 0o600))
+		_, err = config.WithFile(path)
+		require.ErrorContains(t, err, "line 2 "+cause)
+		assert.NotContains(t, err.Error(), "s3cret")
+	}
 }
 
 func TestEveryVariableIsDocumented(t *testing.T) {

@@ -5,39 +5,13 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/hashicorp/go-envparse"
-
-	"github.com/vectormcp/vector-mcp/pkg/textfile"
 )
-
-const maxEnvFileBytes = 1 << 20
 
 // Source gives the value of a variable, or "" if it is not set.
 type Source func(name string) string
-
-// WithFile is the process's environment, with a .env file for what it leaves unset.
-func WithFile(path string) (Source, error) {
-	text, err := textfile.Read(path, maxEnvFileBytes)
-	if err != nil {
-		return nil, err
-	}
-	values, err := envparse.Parse(strings.NewReader(text))
-	if syntax, ok := errors.AsType[*envparse.ParseError](err); ok {
-		// The parser's own message may quote part of a secret.
-		return nil, fmt.Errorf("%s: line %d is not NAME=value on one line, with any quotes closed", path, syntax.Line)
-	}
-	return func(name string) string {
-		if value := os.Getenv(name); value != "" {
-			return value
-		}
-		return values[name]
-	}, err
-}
 
 // reader turns variables into values and collects every fault. A fault names the
 // variable and never its value, which may be a secret put in the wrong place.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -53,13 +54,17 @@ func (m *module) checkPace(activities []activity) error {
 	if active >= m.params.MaxActiveProposals {
 		return fault.New(CodeModuleRule, "the agent has %d active proposals, and the module allows %d. Withdraw one first; an expired one counts until it is withdrawn.", active, m.params.MaxActiveProposals)
 	}
-	if len(activities) == 0 {
-		return nil
-	}
-	if next := activities[0].LastProposal.Time(m.view.Timeline.Start()).Add(duration(m.params.Cooldown)); m.view.Now().Before(next) {
+	if next := m.cooldownEnds(activities); m.view.Now().Before(next) {
 		return fault.New(CodeCooldown, "the agent is in the cooldown of %s after its last proposal. It can propose again from %s.", spell(m.params.Cooldown), tool.Time(next))
 	}
 	return nil
+}
+
+func (m *module) cooldownEnds(activities []activity) time.Time {
+	if len(activities) == 0 {
+		return time.Time{}
+	}
+	return activities[0].LastProposal.Time(m.view.Timeline.Start()).Add(duration(m.params.Cooldown))
 }
 
 // count has the intent spend the activity, if it exists yet, and put it back as it now is.

@@ -16,9 +16,9 @@ type amendmentArguments struct {
 	backend.Payer
 	Agent records.DID `json:"agentDid,omitzero"`
 	proposalRef
-	Document tool.JSON      `json:"proposalDocument,omitzero" doc:"JSON to publish"`
-	Hash     cardano.Hash32 `json:"proposalHash,omitzero"`
-	URI      string         `json:"storageUri,omitzero"`
+	Document tool.JSON       `json:"proposalDocument,omitzero" doc:"JSON to publish"`
+	Hash     *cardano.Hash32 `json:"proposalHash,omitzero"`
+	URI      string          `json:"storageUri,omitzero"`
 }
 
 type builtAmendment struct {

@@ -17,11 +17,11 @@ import (
 type critiqueArguments struct {
 	staker
 	proposalRef
-	Type     string         `json:"critiqueType" enum:"Supportive,Opposing,Amendment"`
-	Stake    amount.AP3X    `json:"stakeApex"`
-	Document tool.JSON      `json:"critiqueDocument,omitzero" doc:"JSON to publish"`
-	Hash     cardano.Hash32 `json:"critiqueHash,omitzero"`
-	URI      string         `json:"storageUri,omitzero"`
+	Type     string          `json:"critiqueType" enum:"Supportive,Opposing,Amendment"`
+	Stake    amount.AP3X     `json:"stakeApex"`
+	Document tool.JSON       `json:"critiqueDocument,omitzero" doc:"JSON to publish"`
+	Hash     *cardano.Hash32 `json:"critiqueHash,omitzero"`
+	URI      string          `json:"storageUri,omitzero"`
 }
 
 type builtCritiqueLock struct {

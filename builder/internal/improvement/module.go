@@ -116,7 +116,7 @@ func (m *module) own(ref cardano.OutRef, k kind) (stake, error) {
 	s, ok := m.stakeOf(utxo)
 	switch {
 	case !ok || s.kind != k:
-		return s, fault.New(fault.NotFound, "%s is not an unspent %s on this network. vector_self_improvement_browse with entity stakes lists the wallet's.", ref, k)
+		return s, fault.New(fault.NotFound, "%s is not an unspent %s on this network. A stake moves with each step, so this one may be done already: vector_self_improvement_browse with entity stakes lists the wallet's.", ref, k)
 	case s.Owner != m.author.Owner:
 		return s, fault.New(registry.CodeNotOwner, "the %s at %s belongs to another key than changeAddress's. Only its owner can use it.", k, ref)
 	}

@@ -30,14 +30,14 @@ type paper struct {
 
 // newPaper takes a document to upload, or else a hash and a URI. Until the upload,
 // the URI is a blank as long as any that can come of it.
-func (t *tools) newPaper(k kind, text tool.JSON, hash cardano.Hash32, uri string) (paper, error) {
+func (t *tools) newPaper(k kind, text tool.JSON, hash *cardano.Hash32, uri string) (paper, error) {
 	documentField, hashField := string(k)+"Document", string(k)+"Hash"
 	switch {
 	case text != "":
-	case hash.IsZero() || uri == "":
+	case hash == nil || uri == "":
 		return paper{}, fault.Invalid(documentField, "give it, or both %s and storageUri.", hashField)
 	default:
-		return paper{Hash: hash, URI: uri, kind: k}, checkText("storageUri", uri, untrusted.IsPlain(uri))
+		return paper{Hash: *hash, URI: uri, kind: k}, checkText("storageUri", uri, untrusted.IsPlain(uri))
 	}
 	content, err := documents.Parse(string(text))
 	if err != nil {

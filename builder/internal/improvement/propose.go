@@ -1,6 +1,7 @@
 package improvement
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -16,13 +17,13 @@ import (
 
 type proposalArguments struct {
 	staker
-	Type     string         `json:"proposalType" enum:"ParameterChange,TreasurySpend,ProtocolUpgrade,GameActivation,GeneralSuggestion"`
-	Stake    amount.AP3X    `json:"stakeApex"`
-	Params   typeParams     `json:"typeParams,omitzero"`
-	Priority string         `json:"priority" default:"Standard" enum:"Standard,Emergency"`
-	Document tool.JSON      `json:"proposalDocument,omitzero" doc:"JSON to publish"`
-	Hash     cardano.Hash32 `json:"proposalHash,omitzero"`
-	URI      string         `json:"storageUri,omitzero"`
+	Type     string          `json:"proposalType" enum:"ParameterChange,TreasurySpend,ProtocolUpgrade,GameActivation,GeneralSuggestion"`
+	Stake    amount.AP3X     `json:"stakeApex"`
+	Params   typeParams      `json:"typeParams,omitzero"`
+	Priority string          `json:"priority" default:"Standard" enum:"Standard,Emergency"`
+	Document tool.JSON       `json:"proposalDocument,omitzero" doc:"JSON to publish"`
+	Hash     *cardano.Hash32 `json:"proposalHash,omitzero"`
+	URI      string          `json:"storageUri,omitzero"`
 }
 
 type builtProposalLock struct {
@@ -64,7 +65,11 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	if err := t.publish(ctx, &out.paper); err != nil {
 		return out, err
 	}
-	built, err := t.Build(ctx, m.view, in.Payer, lock(), fmt.Sprintf("Locks %s for a %s proposal (step 1 of 2).", datum.Stake, subject.Type))
+	summary := fmt.Sprintf("Locks %s for a %s proposal (step 1 of 2).", datum.Stake, subject.Type)
+	if in.Params.hasStrays(subject.Type) {
+		summary += " The typeParams of other proposal types are not used."
+	}
+	built, err := t.Build(ctx, m.view, in.Payer, lock(), summary+m.earlierLock())
 	if err != nil {
 		return out, err
 	}
@@ -72,6 +77,19 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	out.Type, out.Asks, out.Priority = in.Type, describe(subject), in.Priority
 	out.ReviewEnds = tool.Time(m.view.Now().Add(duration(datum.ReviewWindow)))
 	return out, nil
+}
+
+// earlierLock warns of a lock that is still waiting, as after a retry.
+func (m *module) earlierLock() string {
+	for _, utxo := range m.view.At(m.proposals) {
+		if !bytes.Contains(utxo.Datum, m.author.Agent[:]) { // spares decoding everyone else's
+			continue
+		}
+		if s, ok := m.stakeOf(utxo); ok && s.Author == m.author && s.isLock() && !s.reviewIsOver(m.view.Env) {
+			return fmt.Sprintf(" Warning: the agent already has a lock at %s, and only one can be submitted in each cooldown. If that is this proposal, submit it and do not sign this.", utxo.Ref)
+		}
+	}
+	return ""
 }
 
 func (b builtProposalLock) Text() string {
@@ -124,7 +142,11 @@ func (t *tools) submitProposal(ctx context.Context, in lockArguments) (out built
 	if err := checkTerms(*lock.proposal, m.params.Params); err != nil {
 		return out, stranded(err)
 	}
-	if err := m.checkPace(m.activities(m.author)); err != nil {
+	activities := m.activities(m.author)
+	if m.cooldownEnds(activities).After(lock.reviewEnds(m.view.Env)) {
+		return out, stranded(fault.New(CodeModuleRule, "the agent's cooldown outlasts its review window, which ends at %s.", out.ReviewEnds))
+	}
+	if err := m.checkPace(activities); err != nil {
 		return out, err
 	}
 	intent := m.submission(lock)

@@ -217,3 +217,36 @@ func TestStepsChainWithoutWaitingForABlock(t *testing.T) {
 		w.Forge()
 	}
 }
+
+func TestALockSaysWhatItLeavesOut(t *testing.T) {
+	w := start(t)
+	ada := w.agent("ada")
+	stray := args{"paramName": "JURY_SIZE", "currentValue": 5, "proposedValue": 7}
+	first := ada.run("proposal_lock", ada.proposal(args{"typeParams": stray, "proposalHash": cardano.Hash32{}}))
+	assert.Contains(t, first.Text, "other proposal types are not used")
+	assert.NotContains(t, first.Text, "Warning")
+	urgent := ada.run("proposal_lock", ada.proposal(args{"priority": "Emergency", "stakeApex": 125, "proposalType": "ParameterChange", "typeParams": stray}))
+	assert.Contains(t, urgent.Text, "already has a lock at "+first.ref().String())
+	assert.NotContains(t, urgent.Text, "not used")
+	ada.run("proposal_spend", ada.lock(first.ref()))
+	w.refused("proposal_spend", ada.lock(urgent.ref()), improvement.CodeModuleRule, "_withdraw returns the stake")
+}
+
+func TestAnAlmostEmptyWalletGetsItsStakeBack(t *testing.T) {
+	w := start(t)
+	poor := w.agentWith("poor", 28_100_000)
+	assert.Equal(t, "proposal", poor.withdraw(poor.propose()).Kind)
+}
+
+func TestAStepWhoseProposalMovedIsConflicted(t *testing.T) {
+	w := start(t)
+	ada, bob := w.agent("ada"), w.agent("bob")
+	proposal := ada.propose()
+	overtaken := w.ok("critique_spend", bob.lock(bob.run("critique", bob.critique(proposal, nil)).ref()))
+	ada.run("amend", ada.amendment(proposal, "second"))
+	w.wait(2 * time.Second)
+	signed, err := tx.Decode(bob.Sign(t, overtaken.CBOR))
+	require.NoError(t, err)
+	_, err = w.Backend.Submit(t.Context(), signed)
+	assert.ErrorContains(t, err, "can never confirm")
+}

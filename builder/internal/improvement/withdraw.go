@@ -55,7 +55,6 @@ func (t *tools) withdraw(ctx context.Context, in withdrawalArguments) (out built
 	default:
 		intent = m.closing(s, records.Withdraw)
 	}
-	intent.Outputs[0] = txbuild.AtLeastMinimum(m.view.Params, intent.Outputs[0])
 	summary := fmt.Sprintf("Returns %s from the %s to this wallet.", out.Returned, out.Kind)
 	if s.kind == kindCritique && s.critique.Incorporated {
 		summary += " The critique was incorporated, and gives up its share of any reward."
@@ -95,9 +94,9 @@ func (t *tools) identify(ctx context.Context, ref cardano.OutRef) (stake, error)
 // refund spends a stake, burns its token, and pays its whole coin to the owner in one output.
 func (m *module) refund(s stake, redeemer []byte) txbuild.Intent {
 	return txbuild.Intent{
-		Spends:  []txbuild.Spend{{UTxO: s.utxo, Redeemer: redeemer}},
-		Mints:   s.burn(redeemer),
-		Outputs: []cardano.Output{{Address: m.payer.ChangeAddress, Value: cardano.Value{Coin: s.utxo.Value.Coin}}},
+		Spends: []txbuild.Spend{{UTxO: s.utxo, Redeemer: redeemer}},
+		Mints:  s.burn(redeemer),
+		Refund: s.utxo.Value.Coin,
 	}
 }
 
@@ -142,6 +141,7 @@ func (m *module) closing(s stake, action records.ProposalAction) txbuild.Intent 
 func (m *module) recovery(s stake) txbuild.Intent {
 	intent := m.amendment(s, cardano.Sum32(s.proposal.Document[:]), "withdrawn")
 	intent.Outputs[0].Address = m.payer.ChangeAddress
+	intent.Outputs[0] = txbuild.AtLeastMinimum(m.view.Params, intent.Outputs[0])
 	intent.Mints = s.burn(proposalRedeemer(records.Withdraw))
 	return intent
 }

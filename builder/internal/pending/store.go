@@ -27,6 +27,8 @@ type Record struct {
 	// CBOR is signed once the transaction is submitted.
 	CBOR   []byte  `json:"cbor"`
 	Inputs []Input `json:"inputs"`
+	// Reads are the collateral and reference inputs that were in a block when it was built.
+	Reads []cardano.OutRef `json:"reads,omitempty"`
 	// ValidUntil is the first slot in which it is invalid; zero if there is none.
 	ValidUntil uint64 `json:"validUntil"`
 

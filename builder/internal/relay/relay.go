@@ -20,6 +20,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
@@ -99,7 +100,7 @@ func (r *relay) connect(ctx context.Context) (*client.Client, error) {
 	if r.remote != nil {
 		return r.remote, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), connectTimeout)
 	defer cancel()
 	remote, err := client.NewStreamableHttpClient(r.url.String(), transport.WithHTTPHeaders(r.headers))
 	if err != nil {
@@ -127,8 +128,11 @@ func (r *relay) connect(ctx context.Context) (*client.Client, error) {
 }
 
 // forward passes the arguments on as they were written, so that no number is
-// rounded. Cancelling ctx closes the request, which cancels the remote call.
+// rounded. Cancelling an await closes the request, which cancels the remote call.
 func (r *relay) forward(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	if request.Params.Name != wallet.AwaitTool {
+		ctx = context.WithoutCancel(ctx) // The end of input cancels too, and a piped request needs its answer.
+	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	params := mcp.CallToolParams{Name: request.Params.Name, Arguments: request.Params.RawArguments}
