@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -49,6 +51,7 @@ func (w *world) calls() []call {
 		{payTool, "", payment(w.owner.Address), built},
 		{"vector_build_send_tokens", "", w.own(harness.Args{"recipientAddress": shop, "policyId": tokenPolicy, "assetName": "token1", "amount": "5"}), built},
 		{"vector_build_transaction", "", w.own(outputs), built},
+		{"vector_build_transaction", "of 200 outputs", w.own(harness.Args{"outputs": slices.Repeat([]harness.Args{{"address": shop, "lovelace": 2_000_000}}, 200)}), built},
 		{"vector_build_consolidate", "", w.own(), built},
 		{"vector_build_deploy_contract", "", w.own(script), built},
 		{"vector_build_interact_contract", "lock", w.own(script, harness.Args{"action": "lock"}), built},

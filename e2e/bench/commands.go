@@ -57,6 +57,14 @@ func (b *bench) logCommands(section string, h *history) {
 			return owner(s, lines[1])
 		})
 	}
+	b.ourRow(section, "`vector-signer status`, importing a JSON log", func(s *side) *job {
+		var home string
+		return &job{
+			before: func() { home = (&history{records: h.records, today: h.today}).home(s) },
+			run:    func() error { return runCommand(s.signerIn(home, "status")) },
+			after:  func() { harness.Check(b.t, os.RemoveAll(home)) },
+		}
+	})
 }
 
 func (b *bench) otherCommands(section string) {
