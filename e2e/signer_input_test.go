@@ -36,6 +36,29 @@ func refusesEndlessInput(t *testing.T, cmd *exec.Cmd, cause string) {
 	assert.Contains(t, string(output), cause)
 }
 
+func TestAMisplacedSecretIsNotRepeated(t *testing.T) {
+	signer, words := harness.StartSigner(t), strings.Fields(harness.NewMnemonic(t))
+	mistyped := strings.Join(words[:5], ", ") + " xyzzy " + strings.Join(words[6:12], ", ")
+	for _, secret := range []string{strings.Join(words, " "), strings.ToUpper(mistyped), "ed25519e_sk1" + strings.Repeat("qpzry9x8", 13)} {
+		commands := []*exec.Cmd{
+			signer.Owner(secret), signer.Owner("sign", secret), signer.Owner("log", "--last="+secret),
+			signer.Owner(append([]string{"address"}, strings.Fields(secret)...)...),
+		}
+		for _, name := range []string{"VECTOR_SIGNER_AUDIT_LOG_PATH", "VECTOR_SIGNER_POLICY_FILE"} {
+			cmd := signer.Owner()
+			cmd.Env, cmd.Dir = append(cmd.Env, name+"="+secret), t.TempDir()
+			commands = append(commands, cmd)
+		}
+		for _, cmd := range commands {
+			output, err := cmd.CombinedOutput()
+			require.Error(t, err)
+			assert.Contains(t, string(output), "seems to hold a mnemonic or a private key")
+			assert.NotContains(t, string(output), secret[:15])
+		}
+	}
+	ownerRuns(t, signer, "pause", "--reason", "please hold all payment until I can check that this invoice from the supplier is real and correct")
+}
+
 func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	signer := harness.StartSigner(t)
 	builder := func(...string) *exec.Cmd {

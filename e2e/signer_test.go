@@ -127,6 +127,18 @@ func TestAPauseGoesThroughWhateverItsArguments(t *testing.T) {
 	}
 }
 
+func TestAServerWhoseDirectoryWasReplacedAsksForARestart(t *testing.T) {
+	state := filepath.Join(t.TempDir(), "state")
+	signer := harness.StartSigner(t, "VECTOR_SIGNER_AUDIT_LOG_PATH="+filepath.Join(state, "audit.db"))
+	if !gjson.Get(ownerRuns(t, signer, "status", "--json"), "confinement.files.inForce").Bool() {
+		t.Skip("files are not confined here")
+	}
+	require.NoError(t, os.RemoveAll(state))
+	ownerRuns(t, signer, "log", "reset")
+	ownerRuns(t, signer, "resume")
+	assert.Contains(t, signer.Refused("vector_signer_sign", signerPayment(1, 1)).Text, "restart the signer")
+}
+
 func TestAPolicyWrittenLaterBindsAConfinedSigner(t *testing.T) {
 	signer := harness.StartSigner(t)
 	signer.OK("vector_signer_sign", signerPayment(1, 5))

@@ -67,7 +67,7 @@ func denyCommand() *cobra.Command {
 
 // openHolds gives every hold or, if args has a hash, exactly one.
 func openHolds(args []string) (signing.Owner, []signing.Waiting, error) {
-	log, err := openLog()
+	log, err := openLog(true)
 	owner := signing.Owner{Log: log}
 	if err != nil {
 		return owner, nil, err

@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
@@ -27,9 +29,14 @@ Run it with the variables that your MCP client gives the signer. It signs nothin
 				return err
 			}
 			var found checkup
-			found.key(c)
 			desk := &signing.Desk{Config: c, Policy: policy.NewSource(c), Log: audit.New(c)}
-			prepared := desk.Log.Prepare()
+			var prepared error
+			if key := found.key(c); key == nil {
+				prepared = desk.Log.Prepare()
+			} else {
+				wallet, _ := key.Address().PaymentKey()
+				prepared = desk.Log.PrepareFor(wallet)
+			}
 			// The server reads its policy and log only once it is confined.
 			report, confined := confineTo(desk)
 			found.policy(desk)
@@ -57,17 +64,21 @@ func (c *checkup) report(part string, err error, format string, args ...any) {
 	c.note("ok", part, fmt.Sprintf(format, args...))
 }
 
-func (c *checkup) key(settings config.Config) {
+func (c *checkup) key(settings config.Config) *keys.Key {
 	key, err := loadKey(settings)
 	if err != nil {
 		c.report("key", err, "")
-		return
+		return nil
 	}
 	c.report("key", nil, "%s, from the %s", key.Address(), key.Source())
+	return key
 }
 
 func (c *checkup) policy(desk *signing.Desk) {
 	current, err := desk.Policy.Current()
+	if _, lost := desk.Limits(); fault.CodeOf(lost) == config.Bad {
+		err = lost
+	}
 	origin := desk.Config.PolicyFile
 	if _, err := os.Stat(origin); errors.Is(err, os.ErrNotExist) {
 		origin = "no file at " + origin

@@ -9,7 +9,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
-	"github.com/vectormcp/vector-mcp/signer/internal/config"
 )
 
 func logCommand() *cobra.Command {
@@ -21,7 +20,7 @@ func logCommand() *cobra.Command {
 	cmd.Flags().Bool("json", true, "write JSON lines, as it always does")
 	last := cmd.Flags().Uint64P("last", "n", 0, "export only this many of the newest records")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := openLog()
+		log, err := openLog(false)
 		if err != nil {
 			return err
 		}
@@ -35,6 +34,7 @@ func verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "verify", Short: "Check the log's hash chain", Args: cobra.NoArgs,
 		Long: `Verify checks that each record follows from the one before, which shows up damage.
+Damage stops signing until an intact copy is verified, or the log is reset.
 
 Whoever can write the file can also rewrite the whole chain. To rule that out, pass a head
 that you kept elsewhere (one is printed with each signature): the log is then unchanged up to it.`,
@@ -45,7 +45,7 @@ that you kept elsewhere (one is printed with each signature): the log is then un
 		if err != nil {
 			return err
 		}
-		log, err := openLog()
+		log, err := openLog(false)
 		if err != nil {
 			return err
 		}
@@ -81,11 +81,11 @@ func resetCommand() *cobra.Command {
 		Long: `Reset keeps a damaged log beside a new one. The new log knows nothing of past spending,
 so it starts paused. A sound log is never reset.`,
 		RunE: func(*cobra.Command, []string) error {
-			c, err := config.Load()
+			c, log, err := findLog(false)
 			if err != nil {
 				return err
 			}
-			kept, err := audit.New(c).Reset()
+			kept, err := log.Reset()
 			if err != nil {
 				return err
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/version"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 	"github.com/vectormcp/vector-mcp/signer/internal/tools"
@@ -53,6 +54,10 @@ func commands() []*cobra.Command {
 func main() { os.Exit(run()) }
 
 func run() int {
+	if err := keys.RefuseMisplaced(os.Args[1:]); err != nil {
+		tell("vector-signer: %v", err)
+		return exitCode(err)
+	}
 	understood := false
 	root := &cobra.Command{
 		Use: "vector-signer", Long: about, Version: version.Number,

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
@@ -35,9 +36,10 @@ func openConfined() (*signing.Signer, confine.Report, error) {
 	if err != nil {
 		return nil, confine.Report{}, err
 	}
-	if err := signer.Log.Prepare(); err != nil {
+	if err := signer.Prepare(); err != nil {
 		return nil, confine.Report{}, err
 	}
+	noteOthers(signer.Log)
 	report, err := confineTo(signer.Desk)
 	return signer, report, err
 }
@@ -46,7 +48,7 @@ func openConfined() (*signing.Signer, confine.Report, error) {
 // but not the server: clients hide the last words of a server that exits, whereas
 // a tool's answer reaches the owner.
 func readyToServe(signer *signing.Signer) error {
-	if err := signer.Log.Prepare(); err != nil {
+	if err := signer.Prepare(); err != nil {
 		slog.Error("signing is stopped", "error", err)
 	}
 	report, err := confineTo(signer.Desk)
@@ -71,19 +73,36 @@ func confineTo(desk *signing.Desk) (confine.Report, error) {
 	return confine.Apply(access)
 }
 
-// openLog is for the commands that need neither the key nor the policy, and so
-// work when either is broken.
-func openLog() (*audit.Log, error) {
+// findLog is for the commands that need neither the key nor the policy, and so work
+// when either is broken. A path with no log is an error, since a command would seem
+// to succeed on a new one. With mayBeFirst, the user's very first log is let through.
+func findLog(mayBeFirst bool) (config.Config, *audit.Log, error) {
 	c, err := config.Load()
+	if err != nil {
+		return c, nil, err
+	}
+	log := audit.New(c)
+	if alone := !noteOthers(log); log.Unused() && (!mayBeFirst || !alone || c.AuditNamed) {
+		err = fault.New(audit.Unavailable, "there is no audit log at %s, so nothing was done. Check %s. A signer makes its log when it first starts, as does `%s`.",
+			log.Path(), config.EnvAuditLog, c.Command("status"))
+	}
+	return c, log, err
+}
+
+func openLog(mayBeFirst bool) (*audit.Log, error) {
+	_, log, err := findLog(mayBeFirst)
 	if err != nil {
 		return nil, err
 	}
-	log := audit.New(c)
-	if !c.AuditNamed {
-		// The agent's client may name a log that the owner's shell does not, and a pause would miss it.
-		for _, other := range log.Others() {
-			tell("Note: this does not reach signers that use %s. For those, put %s before the command.", other, config.LogAssignment(other))
-		}
-	}
 	return log, log.Prepare()
+}
+
+// noteOthers is there because the agent's client may name a log that the owner's
+// shell does not, and a pause would miss it.
+func noteOthers(log *audit.Log) (found bool) {
+	others := log.Others()
+	for _, other := range others {
+		tell("Note: this does not reach signers that use %s. For those, put %s before the command.", other, config.LogAssignment(other))
+	}
+	return len(others) > 0
 }

@@ -16,7 +16,7 @@ func pauseCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "pause", Short: "Stop all signing", Args: cobra.NoArgs}
 	asJSON, reason := jsonFlag(cmd), cmd.Flags().String("reason", "", "a note for the log")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := openLog()
+		log, err := openLog(true)
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func resumeCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	trustClock := cmd.Flags().Bool("trust-clock", false, "the clock is right and was once ahead: date later spending now")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := openLog()
+		log, err := openLog(true)
 		if err != nil {
 			return err
 		}

@@ -143,10 +143,25 @@ func TestNoLostBitLowersTheSpending(t *testing.T) {
 }
 
 func TestVerifyFindsAnEditedRecord(t *testing.T) {
-	log := used(t, scratch(t))
-	edit(t, log.Path(), func(b []byte) []byte { return bytes.ReplaceAll(b, []byte(`"222"`), []byte(`"002"`)) })
-	_, err := log.Verify(nil)
-	require.ErrorContains(t, err, "record 4 does not follow from record 3")
+	c := scratch(t)
+	running := used(t, c)
+	verifyWith := func(from, to string) error {
+		edit(t, c.AuditLog, func(b []byte) []byte { return bytes.ReplaceAll(b, []byte(from), []byte(to)) })
+		_, err := audit.New(c).Verify(nil)
+		return err
+	}
+	const cause = "record 4 does not follow from record 3"
+	require.ErrorContains(t, verifyWith(`"222"`, `"002"`), cause)
+	require.ErrorContains(t, spend(running, 1), cause)
+	require.NoError(t, running.Export(new(bytes.Buffer), 0))
+
+	require.NoError(t, verifyWith(`"002"`, `"222"`))
+	require.NoError(t, spend(running, 1))
+
+	require.ErrorContains(t, verifyWith(`"222"`, `"002"`), cause)
+	_, err := audit.New(c).Reset()
+	require.NoError(t, err)
+	require.NoError(t, spend(running, 1))
 }
 
 func TestVerifyReadsEverySealedEntry(t *testing.T) {
@@ -209,6 +224,33 @@ func TestTheReferencesLogIsImportedOnce(t *testing.T) {
 	head, err := audit.New(c).Verify(nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, len(entries)+1, head.Seq)
+}
+
+func TestARestoredJSONLogIsNotImportedAgain(t *testing.T) {
+	c := withJSON(t, "[]")
+	c.AuditMarker = scratch(t).AuditMarker
+	used(t, c)
+	require.NoError(t, os.Rename(c.AuditLog+".imported", c.AuditLog))
+	require.NoError(t, os.Remove(c.AuditLog+".lock"))
+	_, err := spentOnRestart(c)
+	require.ErrorContains(t, err, "from before its import")
+	_, err = audit.New(c).Reset()
+	require.NoError(t, err)
+}
+
+func TestAWalletHasOneBudget(t *testing.T) {
+	first, second := scratch(t), scratch(t)
+	second.AuditMarker = first.AuditMarker + "2"
+	require.NoError(t, audit.New(first).PrepareFor(cardano.Hash28{1}))
+	require.NoError(t, audit.New(second).PrepareFor(cardano.Hash28{2}))
+
+	server := audit.New(second)
+	require.ErrorContains(t, server.PrepareFor(cardano.Hash28{1}), "budget is kept in "+first.AuditLog)
+	require.ErrorContains(t, spend(server, 1), "budget is kept in")
+
+	second.AuditLog = filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(first.AuditLog, second.AuditLog))
+	require.NoError(t, audit.New(second).PrepareFor(cardano.Hash28{1}))
 }
 
 func TestAJSONLogThatCannotBeReadIsLeftAlone(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 
@@ -29,7 +30,7 @@ func (l *Log) Export(out io.Writer, last uint64) error {
 
 // scan gives take the lines up to the present head, which it returns, in batches.
 func (l *Log) scan(last uint64, take func(lines []byte) error) (head Head, err error) {
-	if err := l.View(func(t *Tx) error { head = t.Head; return nil }); err != nil {
+	if err := l.inspect(func(t *Tx) error { head = t.Head; return nil }); err != nil {
 		return head, err
 	}
 	next := uint64(1)
@@ -39,7 +40,7 @@ func (l *Log) scan(last uint64, take func(lines []byte) error) (head Head, err e
 	var lines []byte
 	for next <= head.Seq {
 		lines = lines[:0]
-		err := l.View(func(t *Tx) error {
+		err := l.inspect(func(t *Tx) error {
 			cursor := t.records.Cursor()
 			for key, line := cursor.Seek(seqKey(next)); next <= head.Seq && len(lines) < batchBytes; key, line = cursor.Next() {
 				if len(key) != 8 || binary.BigEndian.Uint64(key) != next || len(line) > batchBytes {
@@ -62,7 +63,18 @@ func (l *Log) scan(last uint64, take func(lines []byte) error) (head Head, err e
 
 // Verify checks every link of the chain and every other entry's checksum, and
 // returns the head. It shows visit, if there is one, each head that the log has had.
+// Damage that it finds stops all other use until it next passes.
 func (l *Log) Verify(visit func(Head)) (Head, error) {
+	head, err := l.verify(visit)
+	if found, damaged := errors.AsType[damage](err); damaged {
+		return head, errors.Join(err, l.condemn(found))
+	} else if err != nil {
+		return head, err
+	}
+	return head, l.explain(l.acquit())
+}
+
+func (l *Log) verify(visit func(Head)) (Head, error) {
 	var at Head
 	var link []byte
 	head, err := l.scan(0, func(lines []byte) error {
@@ -89,12 +101,12 @@ func (l *Log) Verify(visit func(Head)) (Head, error) {
 			return head, err
 		}
 	}
-	return head, l.View(func(t *Tx) error { _, err := t.SpentCoin(); return err })
+	return head, l.inspect(func(t *Tx) error { _, err := t.SpentCoin(); return err })
 }
 
 func (l *Log) verifySeals(bucket []byte) (err error) {
 	for next := []byte{}; next != nil && err == nil; {
-		err = l.View(func(t *Tx) error {
+		err = l.inspect(func(t *Tx) error {
 			cursor := t.meta.Tx().Bucket(bucket).Cursor()
 			key, sealed := cursor.Seek(next)
 			for n := 0; key != nil && n < batchSeals; n++ {

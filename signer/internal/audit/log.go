@@ -34,6 +34,8 @@ type Log struct {
 	path   string
 	// unprepared is why Prepare failed, which explains any later failure best.
 	unprepared error
+	// barred is why PrepareFor refused this log, however sound it may be.
+	barred error
 }
 
 // New touches no file. Call Prepare before the first use.
@@ -43,12 +45,18 @@ func New(c config.Config) *Log { return &Log{Now: time.Now, config: c, path: c.A
 func (l *Log) Path() string { return l.path }
 
 // Update runs change as one transaction, which is durable once Update returns nil.
-func (l *Log) Update(change func(*Tx) error) error { return l.use(true, change) }
+func (l *Log) Update(change func(*Tx) error) error { return l.use(true, l.unlessCondemned(change)) }
 
 // View runs read on the log as it stands.
-func (l *Log) View(read func(*Tx) error) error { return l.use(false, read) }
+func (l *Log) View(read func(*Tx) error) error { return l.use(false, l.unlessCondemned(read)) }
+
+// inspect is View for a log that may have failed its last Verify.
+func (l *Log) inspect(read func(*Tx) error) error { return l.use(false, read) }
 
 func (l *Log) use(writing bool, run func(*Tx) error) error {
+	if l.barred != nil {
+		return l.barred
+	}
 	err := l.locked(func(anchor *anchor) error { return l.transact(anchor, writing, run) })
 	if fault.CodeOf(err) == Unavailable && l.unprepared != nil {
 		return l.unprepared
@@ -147,12 +155,14 @@ func (l *Log) explain(err error) error {
 	if _, explained := errors.AsType[*fault.Error](err); err == nil || explained {
 		return err
 	}
-	recovery := fmt.Sprintf("Signing is stopped, since past spending is unknown. The owner can put back an intact copy, or start a new log with `%s`.", l.config.Command("log reset"))
+	recovery := fmt.Sprintf("Signing is stopped, since past spending is unknown. The owner can put back an intact copy and run `%s`, or start a new log with `%s`.",
+		l.config.Command("log verify"), l.config.Command("log reset"))
 	if _, damaged := errors.AsType[damage](err); damaged {
 		return fault.New(Unavailable, "the audit log %s is damaged: %v. %s", l.path, err, recovery).Because(err)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return fault.New(Unavailable, "the audit log %s has been used, and is missing. %s", l.path, recovery).Because(err)
 	}
-	return fault.New(Unavailable, "the audit log %s cannot be used: %v. Signing is stopped until this user can write to it and its directory, and the disk has room.", l.path, err).Because(err)
+	return fault.New(Unavailable, "the audit log %s cannot be used: %v. Signing is stopped until this user can write to it and its directory, and the disk has room. "+
+		"If the directory was made or replaced after this signer started, restart the signer.", l.path, err).Because(err)
 }

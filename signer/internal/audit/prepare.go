@@ -33,19 +33,29 @@ func (l *Log) Prepare() error {
 			return nil
 		case reached > 0:
 			return nil // its first use says what is wrong
+		}
+		switch path, marked := readMarker(l.config.AuditMarker); {
+		case path != "" && path != l.config.AuditLog:
+			return fault.New(Unavailable, "the audit log was last at %s, and there is none at %s. Move it here, set %s to it, or start a new log with `%s`.",
+				path, l.path, config.EnvAuditLog, l.config.Command("log reset")).Because(fs.ErrNotExist)
+		case marked && len(start) > 0:
+			return damage("it was a database, and something else has taken its place, such as the JSON log from before its import")
+		case marked:
+			return fs.ErrNotExist
 		case len(start) > 0:
 			return l.create(anchor, l.importReference)
-		}
-		if path, found := readMarker(l.config.AuditMarker); found {
-			if path != "" && path != l.config.AuditLog {
-				return fault.New(Unavailable, "the audit log was last at %s, and there is none at %s. Move it here, set %s to it, or start a new log with `%s`.",
-					path, l.path, config.EnvAuditLog, l.config.Command("log reset")).Because(fs.ErrNotExist)
-			}
-			return fs.ErrNotExist
 		}
 		return l.create(anchor, func(db *bbolt.DB) error { return l.write(db, Record{Event: Created, By: BySigner}) })
 	})
 	return l.unprepared
+}
+
+// Unused reports that there is no sign of a log at the path, now or before.
+func (l *Log) Unused() bool {
+	start, err := firstBytes(l.path)
+	anchored, _ := firstBytes(l.path + ".lock")
+	_, marked := readMarker(l.config.AuditMarker)
+	return err == nil && len(start)+len(anchored) == 0 && !marked
 }
 
 // Reset sets aside a log that cannot be used and starts another, paused, since it
@@ -125,7 +135,7 @@ func (l *Log) create(anchor *anchor, fill func(*bbolt.DB) error) error {
 	if err := syncDirectory(filepath.Dir(l.path)); err != nil {
 		return err
 	}
-	if err := errors.Join(anchor.write(1), anchor.file.Sync()); err != nil {
+	if err := errors.Join(anchor.write(1), anchor.file.Sync(), l.acquit()); err != nil {
 		return err
 	}
 	l.mark()

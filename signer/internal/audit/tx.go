@@ -36,6 +36,8 @@ type State struct {
 	Paused  bool      `json:"paused"`
 	Demoted bool      `json:"demoted"`
 	Strikes []strike  `json:"strikes"`
+	// PolicyFile is the last that was in force, so that its loss is not taken for having none.
+	PolicyFile string `json:"policyFile,omitempty"`
 	// Charged repeats the coin's last running total, to show up entries that a damaged page hides.
 	Charged []byte `json:"charged"`
 }

@@ -57,8 +57,16 @@ type Config struct {
 	OwnerPrefix string
 }
 
+// Taken literally, such a path would lead somewhere else from each working directory.
+var unexpanded = regexp.MustCompile(`\$[A-Za-z_{(]|%[A-Za-z_]\w*%|^~($|[^/])`)
+
 // Load reads the environment. It touches none of the signer's files.
 func Load() (c Config, err error) {
+	for _, name := range []string{EnvAuditLog, EnvPolicyFile} {
+		if unexpanded.MatchString(strings.TrimSpace(os.Getenv(name))) {
+			return c, Errorf("%s has a variable or a ~ that no shell has expanded. Write the whole path, or start it with ~/.", name)
+		}
+	}
 	configDir, stateDir := directories()
 	c.Dir, c.PolicyNamed = configDir, path(EnvPolicyFile) != ""
 	c.PolicyFile = cmp.Or(path(EnvPolicyFile), filepath.Join(configDir, "policy.toml"))

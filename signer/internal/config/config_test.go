@@ -34,3 +34,11 @@ func TestTheOwnersCommandReachesAChosenLog(t *testing.T) {
 	assert.Equal(t, filepath.Join(home, "it's here", "log"), c.AuditLog)
 	assert.Equal(t, config.EnvAuditLog+"='"+home+`/it'\''s here/log' vector-signer resume`, c.Command("resume"))
 }
+
+func TestAnUnexpandedPathIsRefused(t *testing.T) {
+	for _, text := range []string{"$HOME/audit.db", "/srv/${USER}/audit.db", `%APPDATA%\audit.db`, "~alice/audit.db"} {
+		t.Setenv(config.EnvAuditLog, text)
+		_, err := config.Load()
+		require.ErrorContains(t, err, "no shell has expanded", text)
+	}
+}

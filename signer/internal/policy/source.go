@@ -41,7 +41,7 @@ func (s *Source) Current() (Policy, error) {
 		p.PerTx, p.Daily = *cmp.Or(s.config.PerTx, &p.PerTx), *cmp.Or(s.config.Daily, &p.Daily)
 		return p, nil
 	case errors.Is(err, fs.ErrNotExist) && s.text != "":
-		return Policy{}, config.Errorf("the policy file %s has gone. Put it back, or restart the signer to go without it.", path)
+		return Policy{}, config.Errorf("the policy file %s has gone. Put it back or, for the default policy, write `version = 1` in its place.", path)
 	case err != nil:
 		return Policy{}, config.Errorf("the policy file cannot be read: %v.", err)
 	case strings.TrimSpace(text) == "":

@@ -6,6 +6,7 @@ package signing
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -24,6 +25,33 @@ type Desk struct {
 	Log       *audit.Log
 	Address   cardano.Address
 	KeySource string
+}
+
+// Prepare readies the wallet's log, and has it remember a policy file from the start.
+func (d *Desk) Prepare() error {
+	if err := d.Log.PrepareFor(d.Identity().KeyHash); err != nil {
+		return err
+	}
+	p, err := d.Policy.Current()
+	if err != nil || p.File == "" {
+		return err
+	}
+	var known bool
+	if err := d.Log.View(func(t *audit.Tx) error { known = t.PolicyFile != ""; return nil }); err != nil || known {
+		return err
+	}
+	return d.Log.Update(func(t *audit.Tx) error { return d.admit(t, p) })
+}
+
+// admit refuses the default policy on a log that has had a file, which may have been stricter.
+func (d *Desk) admit(t *audit.Tx, p policy.Policy) error {
+	if p.File != "" {
+		t.PolicyFile = strings.ToValidUTF8(p.File, "?")
+	} else if t.PolicyFile != "" {
+		return config.Errorf("the policy file %s was in force, and there is none at %s. Signing is stopped until the owner puts it there or names it in %s. "+
+			"For the default policy, they write `version = 1` there.", t.PolicyFile, d.Config.PolicyFile, config.EnvPolicyFile)
+	}
+	return nil
 }
 
 // Request is a transaction that is offered.
@@ -71,6 +99,9 @@ func (j judgement) verdict() policy.Verdict {
 }
 
 func (d *Desk) judge(t *audit.Tx, p policy.Policy, e *effects.Effects) (j judgement, err error) {
+	if err := d.admit(t, p); err != nil {
+		return j, err
+	}
 	j.subject = audit.Subject{TxHash: e.Body.Hash, Wallet: d.Address}
 	outcome, err := t.Outcome(j.subject)
 	if err != nil {

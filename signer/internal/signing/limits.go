@@ -89,6 +89,9 @@ func (d *Desk) Limits() (Limits, error) {
 	l := limitsOf(p)
 	l.AuditLog = d.Log.Path()
 	err = d.Log.View(func(t *audit.Tx) (err error) {
+		if err := d.admit(t, p); err != nil {
+			return err
+		}
 		l.Mode, l.AuditHead = modeOf(t), t.Head
 		if ahead := t.Clock.Sub(t.Now); ahead > time.Minute {
 			l.Warning = fmt.Sprintf("The clock is %s behind a time that the log has seen, so spending counts for longer. If the clock is right now, the owner can run `%s`.",
