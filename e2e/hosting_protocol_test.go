@@ -188,9 +188,11 @@ func TestStdioCarriesOnlyJSONRPC(t *testing.T) {
 
 func TestAPipedRequestIsAnswered(t *testing.T) {
 	t.Parallel()
-	cmd := harness.Command(t.TempDir(), []string{"VECTOR_NETWORK=devnet"}, harness.Binary(t, "vector-builder"), "--stdio")
-	cmd.Stdin = strings.NewReader(rawRequest{modernRevision, "tools/call", "vector_get_balance", `{"address":"` + numberedAddress(0) + `"}`}.json(1) + "\n")
-	answer, err := cmd.Output()
-	require.NoError(t, err)
-	assert.Equal(t, "0", gjson.GetBytes(answer, "result.structuredContent.lovelace").Str, "%s", answer)
+	for _, args := range [][]string{{"--stdio"}, {"--stdio", "--remote", harness.StartBuilder(t).Process.URL}} {
+		cmd := harness.Command(t.TempDir(), []string{"VECTOR_NETWORK=devnet"}, harness.Binary(t, "vector-builder"), args...)
+		cmd.Stdin = strings.NewReader(rawRequest{modernRevision, "tools/call", "vector_get_balance", `{"address":"` + numberedAddress(0) + `"}`}.json(1) + "\n")
+		answer, err := cmd.Output()
+		require.NoError(t, err)
+		assert.Equal(t, "0", gjson.GetBytes(answer, "result.structuredContent.lovelace").Str, "%s", answer)
+	}
 }

@@ -118,12 +118,12 @@ func (b *Backend) explain(ctx context.Context, record pending.Record, refusal er
 	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
 	status, _ := b.Status(ctx, record.Hash)
-	switch {
-	case status == Confirmed:
+	switch status {
+	case Confirmed:
 		return Receipt{Status: Confirmed, Repeated: true}, nil
-	case status == Expired:
+	case Expired:
 		return Receipt{}, fault.New(CodeExpired, "transaction %s expired before it reached a block, so nothing was paid. Build it again.", record.Hash)
-	case status == Conflicted:
+	case Conflicted:
 		return Receipt{}, fault.New(CodeConflict, "transaction %s can never confirm, because another one in a block has spent an input that it needs. If that was not the same payment, build this one again.", record.Hash)
 	}
 	if fault.CodeOf(refusal) == chain.InputsSpent {

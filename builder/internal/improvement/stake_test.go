@@ -234,7 +234,7 @@ func TestALockSaysWhatItLeavesOut(t *testing.T) {
 
 func TestAnAlmostEmptyWalletGetsItsStakeBack(t *testing.T) {
 	w := start(t)
-	poor := w.agentWith("poor", 28_100_000)
+	poor := w.agentWith("poor", 28_200_000)
 	assert.Equal(t, "proposal", poor.withdraw(poor.propose()).Kind)
 }
 

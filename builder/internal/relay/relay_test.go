@@ -19,6 +19,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/relay"
 	"github.com/vectormcp/vector-mcp/builder/internal/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
@@ -41,7 +42,7 @@ func startRemote(t *testing.T) *remote {
 	require.NoError(t, err)
 	builder := server.New(server.Config{Access: settings.Access, Limits: settings.Limits, Tools: []tool.Tool{
 		tool.New(tool.Spec{Name: "echo"}, func(_ context.Context, in quantity) (quantity, error) { return in, nil }),
-		tool.New(tool.Spec{Name: "wait"}, func(ctx context.Context, _ struct{}) (quantity, error) {
+		tool.New(tool.Spec{Name: wallet.AwaitTool}, func(ctx context.Context, _ struct{}) (quantity, error) {
 			tool.Progress(ctx, 1, 2, "waiting")
 			<-ctx.Done()
 			close(r.cancelled)
@@ -97,7 +98,7 @@ func TestCallsProgressAndCancellationPassThrough(t *testing.T) {
 			assert.Equal(t, "waiting", progress.Params.AdditionalFields["message"])
 			cancel()
 		})
-		_, err = c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "wait", Meta: &mcp.Meta{ProgressToken: 7}}})
+		_, err = c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: wallet.AwaitTool, Meta: &mcp.Meta{ProgressToken: 7}}})
 		require.ErrorIs(t, err, context.Canceled)
 		<-r.cancelled
 	}
