@@ -248,6 +248,12 @@ func TestAWalletHasOneBudget(t *testing.T) {
 	require.ErrorContains(t, server.PrepareFor(cardano.Hash28{1}), "budget is kept in "+first.AuditLog)
 	require.ErrorContains(t, spend(server, 1), "budget is kept in")
 
+	pinned := second
+	pinned.AuditPinned = true
+	require.NoError(t, audit.New(first).PrepareFor(cardano.Hash28{4}))
+	require.NoError(t, audit.New(pinned).PrepareFor(cardano.Hash28{4}))
+	require.ErrorContains(t, audit.New(first).PrepareFor(cardano.Hash28{4}), "budget is kept in "+second.AuditLog)
+
 	second.AuditLog = filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Symlink(first.AuditLog, second.AuditLog))
 	require.NoError(t, audit.New(second).PrepareFor(cardano.Hash28{1}))

@@ -31,7 +31,8 @@ func (l *Log) writeMarker(marker string) {
 }
 
 // PrepareFor is Prepare for a wallet's signer. Each wallet has a marker too, which
-// ties it to its first log: any other would be a second budget.
+// ties it to its log, so that a missing variable or another working directory does
+// not give it a second budget. A whole path is no such accident, and moves the tie.
 func (l *Log) PrepareFor(wallet cardano.Hash28) error {
 	if l.config.AuditMarker == "" {
 		return l.Prepare()
@@ -42,13 +43,13 @@ func (l *Log) PrepareFor(wallet cardano.Hash28) error {
 		defer unlock()
 	}
 	path, _ := readMarker(marker)
-	if path != "" && !l.isAt(path) {
+	if path != "" && !l.isAt(path) && !l.config.AuditPinned {
 		l.barred = fault.New(Unavailable, "this wallet's budget is kept in %s, so it may not have another in %s. Set %s and start again. "+
-			"To move the budget, the owner stops the signers, moves the log, and deletes %s.", path, l.path, config.LogAssignment(path), marker)
+			"To use this log instead, the owner deletes %s.", path, l.path, config.LogAssignment(path), marker)
 		return l.barred
 	}
 	err := l.Prepare()
-	if _, made := readMarker(l.config.AuditMarker); path == "" && made {
+	if _, made := readMarker(l.config.AuditMarker); made && !l.isAt(path) {
 		l.writeMarker(marker)
 	}
 	return err

@@ -46,6 +46,8 @@ type Config struct {
 	AuditLog    string
 	// AuditNamed means that the owner chose AuditLog.
 	AuditNamed bool
+	// AuditPinned means that they chose it by a path that no working directory changes.
+	AuditPinned bool
 	// AuditMarker, if set, is a file away from the log that shows it has been made.
 	AuditMarker string
 	// PerTx and Daily are nil unless their variables are set.
@@ -72,6 +74,7 @@ func Load() (c Config, err error) {
 	c.PolicyFile = cmp.Or(path(EnvPolicyFile), filepath.Join(configDir, "policy.toml"))
 	usualLog := filepath.Join(stateDir, "audit.db")
 	c.AuditLog, c.AuditNamed = cmp.Or(path(EnvAuditLog), usualLog), path(EnvAuditLog) != ""
+	c.AuditPinned = filepath.IsAbs(ExpandHome(strings.TrimSpace(os.Getenv(EnvAuditLog))))
 	if !filepath.IsAbs(c.AuditLog) {
 		return c, Errorf("there is no home directory for the audit log. Set HOME or %s.", EnvAuditLog)
 	}
