@@ -116,7 +116,7 @@ func TestATokenIsMadeUsedAndRevoked(t *testing.T) {
 func TestBuilderCommandLine(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	assert.Regexp(t, `^vector-builder \d+\.\d+\.\d+`, runBuilderCommand(t, dir, nil, "--version").stdout)
+	assert.Regexp(t, `^vector-builder version \d+\.\d+\.\d+`, runBuilderCommand(t, dir, nil, "--version").stdout)
 	assert.Contains(t, runBuilderCommand(t, dir, nil, "completion", "bash").stdout, "__start_vector-builder")
 	assert.Contains(t, runBuilderCommand(t, dir, nil, "docter").stderr, "doctor")
 

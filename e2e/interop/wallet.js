@@ -39,7 +39,9 @@ export async function fundedWallet(chain, gift = { amount: 1000 }) {
     assert.equal(tx.transaction_hash().to_hex(), built.txHash, tool);
     assert.equal(Buffer.from(tx.raw_body()).toString("hex"), built.txBody, tool);
     tx.sign_and_add_vkey_signature(key);
-    await checkCosts(chain, tx.to_bytes(), built, tool);
+    const reencoded = CSL.Transaction.from_hex(tx.to_hex());
+    assert.equal(reencoded.body().to_hex(), built.txBody, `${tool}: a wallet that encodes the body again keeps its hash`);
+    await checkCosts(chain, reencoded, built, tool);
     assert.equal((await chain.builder("submit_transaction", { signedTxCbor: tx.to_hex() })).txHash, built.txHash);
     assert.equal((await chain.builder("await_transaction", { txHash: built.txHash })).status, "confirmed");
     chain.built.add(`vector_build_${tool}`);
@@ -48,23 +50,19 @@ export async function fundedWallet(chain, gift = { amount: 1000 }) {
   return { address, run };
 }
 
-// The builder pays for a tag on the set of signatures, which this wallet leaves out,
-// and for one byte more. A fee of another width can add one or two.
-const spareBytes = 3 + 1 + 2;
+// The builder pays for one byte more than the ledger's rule asks, and a fee of
+// another width can add one or two.
+const spareBytes = 3;
 
-async function checkCosts(chain, signed, built, tool) {
+async function checkCosts(chain, tx, built, tool) {
   const { params } = chain;
-  // The library prices its own encoding, which tags every set. The ledger prices the bytes sent.
-  const tx = CSL.Transaction.from_bytes(signed);
-  const tagBytes = tx.to_bytes().length - signed.length;
-  assert.ok(tagBytes >= 0 && tagBytes % 3 === 0, `${tool}: the library's encoding differs by more than tags`);
   const body = tx.body();
   const prices = params.scriptExecutionPrices;
   const minimum = [
     CSL.min_fee(tx, CSL.LinearFee.new(number(params.minFeeCoefficient), number(params.minFeeConstant.ada.lovelace))),
     CSL.min_script_fee(tx, CSL.ExUnitPrices.new(ratio(prices.memory), ratio(prices.cpu))),
     CSL.min_ref_script_fee(await referenceScriptBytes(chain, body), ratio(params.minFeeReferenceScripts.base)),
-  ].reduce((sum, part) => sum + Number(part.to_str()), -tagBytes * params.minFeeCoefficient);
+  ].reduce((sum, part) => sum + Number(part.to_str()), 0);
   assert.equal(body.fee().to_str(), built.fee, tool);
   const spare = Number(built.fee) - minimum;
   assert.ok(spare >= 0 && spare <= spareBytes * params.minFeeCoefficient, `${tool}: the fee is ${built.fee} and the minimum ${minimum}`);

@@ -51,6 +51,9 @@ func Array(b []byte, n int) []byte { return head(b, majorArray, uint64(n)) }
 // Map appends the head of a map of n pairs.
 func Map(b []byte, n int) []byte { return head(b, majorMap, uint64(n)) }
 
+// Set appends the head of a Conway set of n items.
+func Set(b []byte, n int) []byte { return Array(Tag(b, TagSet), n) }
+
 // Tag appends a tag that applies to the next item.
 func Tag(b []byte, tag uint64) []byte { return head(b, majorTag, tag) }
 

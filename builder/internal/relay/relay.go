@@ -8,7 +8,6 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"sync"
 	"time"
@@ -18,9 +17,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/server"
 	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
+	"github.com/vectormcp/vector-mcp/pkg/remote"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
@@ -46,9 +45,9 @@ type relay struct {
 
 // New returns a server that forwards to the builder at remoteURL. It does no I/O.
 func New(remoteURL, token string) (*mcpserver.MCPServer, error) {
-	u, err := parseURL(remoteURL, token)
+	u, err := remote.URL(remoteURL, token)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--remote: %w", err)
 	}
 	r := &relay{url: u}
 	if token != "" {
@@ -59,21 +58,6 @@ func New(remoteURL, token string) (*mcpserver.MCPServer, error) {
 	r.local = mcpserver.NewMCPServer(server.Name, version.Number,
 		mcpserver.WithToolCapabilities(false), mcpserver.WithInstructions(server.Instructions), mcpserver.WithHooks(hooks))
 	return r.local, nil
-}
-
-func parseURL(text, token string) (*url.URL, error) {
-	if _, err := config.HTTPURL(text); err != nil {
-		return nil, fmt.Errorf("--remote: %w", err)
-	}
-	u, _ := url.Parse(text)
-	if u.Path == "" || u.Path == "/" {
-		u.Path = "/mcp"
-	}
-	address, _ := netip.ParseAddr(u.Hostname())
-	if token != "" && u.Scheme != "https" && u.Hostname() != "localhost" && !address.IsLoopback() && !address.IsPrivate() {
-		return nil, errors.New("--remote: VECTOR_REMOTE_TOKEN would cross the network unencrypted: use an https:// URL")
-	}
-	return u, nil
 }
 
 // connectForTools runs before each request. The handshake is answered here, so

@@ -43,12 +43,12 @@ func (r record) key(key uint64) []byte {
 }
 
 // set adds the field unless it is empty, which the ledger forbids. A set's tag is
-// optional, and would be paid for.
+// optional, but a library that adds it would arrive at another hash and a higher fee.
 func set[T any](r record, key uint64, items []T, appendItem func(T, []byte) []byte) record {
 	if len(items) == 0 {
 		return r
 	}
-	r = wire.Array(r.key(key), len(items))
+	r = wire.Set(r.key(key), len(items))
 	for _, item := range items {
 		r = appendItem(item, r)
 	}
@@ -130,7 +130,7 @@ func (d *draft) encodeWitnesses() (witnesses record, scriptDataHash cardano.Hash
 	attach(witnessPlutusV1, cardano.PlutusV1)
 	var datums []byte
 	if len(d.scripts.datums) > 0 {
-		datums = slices.Concat(wire.Array(nil, len(d.scripts.datums)), slices.Concat(d.scripts.datums...))
+		datums = slices.Concat(wire.Set(nil, len(d.scripts.datums)), slices.Concat(d.scripts.datums...))
 		witnesses = append(witnesses.key(witnessDatums), datums...)
 	}
 	redeemers := d.encodeRedeemers()
