@@ -10,7 +10,15 @@ LINTER  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # checks would abort bbolt on the databases that the tests damage on purpose.
 RACE ?= $(if $(filter 1,$(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env CGO_ENABLED)),-race -gcflags=go.etcd.io/bbolt/...=-d=checkptr=0)
 
-.PHONY: build demo test test-live lint bench docs
+PREFIX ?= /usr/local
+DIST ?= dist
+TRIMPATH ?= true
+TARGETS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+
+PROGRAMS := vector-builder vector-signer
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+.PHONY: build demo test test-live lint bench docs install dist
 
 build:
 	@CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./builder/cmd/vector-builder ./signer/cmd/vector-signer
@@ -36,5 +44,26 @@ bench: build
 docs: build
 	go test -count=1 -run '^TestToolReference$$' ./e2e -update
 
--include packaging/packaging.mk
--include e2e/interop/interop.mk
+# Install both programs and their shell completions under PREFIX.
+install: build
+	@set -e; root="$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"; \
+	bash="$$root/share/bash-completion/completions"; \
+	zsh="$$root/share/zsh/site-functions"; \
+	fish="$$root/share/fish/vendor_completions.d"; \
+	mkdir -p "$$root/bin" "$$bash" "$$zsh" "$$fish"; \
+	for program in $(PROGRAMS); do \
+		install -m 755 bin/$$program "$$root/bin/$$program"; \
+		bin/$$program completion bash >"$$bash/$$program"; \
+		bin/$$program completion zsh >"$$zsh/_$$program"; \
+		bin/$$program completion fish >"$$fish/$$program.fish"; \
+		echo "Installed $$root/bin/$$program"; \
+	done
+
+# Build archives, Claude Desktop bundles and checksums for TARGETS.
+dist:
+	@set -e; for target in $(TARGETS); do \
+		VERSION="$(VERSION)" LDFLAGS="$(LDFLAGS)" TRIMPATH=$(TRIMPATH) .ci/package $$target "$(DIST)"; \
+	done
+	cd "$(DIST)" && $(SHA256) vector-*_$(VERSION)_* >SHA256SUMS
+
+include e2e/interop/interop.mk
