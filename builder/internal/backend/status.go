@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/pending"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -87,7 +88,7 @@ func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status,
 	if inBlock, err := b.Chain.InBlock(ctx, hash); err != nil || !inBlock {
 		return Unknown, err
 	}
-	if infos, _ := b.Chain.TxInfo(ctx, hash); len(infos) == 1 && infos[0].ScriptsFailed {
+	if infos, _ := b.Chain.TxInfo(ctx, chain.Outline, hash); len(infos) == 1 && infos[0].ScriptsFailed {
 		return Failed, nil
 	}
 	return Confirmed, nil

@@ -229,7 +229,7 @@ func TestKoiosRequestsFitItsLimits(t *testing.T) {
 	}
 	for _, suffix := range []string{"", "/", "/api/v1", "/api/v1/"} {
 		client := connect(t, chain.Config{Koios: []string{d.URL + suffix}})
-		infos, err := client.TxInfo(t.Context(), hashes...)
+		infos, err := client.TxInfo(t.Context(), chain.Whole, hashes...)
 		require.NoError(t, err)
 		require.Len(t, infos, len(hashes))
 		for i, info := range infos {
@@ -255,7 +255,7 @@ func TestAnOldKoiosIsAskedWithoutFlags(t *testing.T) {
 		d.ServeHTTP(w, httptest.NewRequest(r.Method, r.URL.String(), strings.NewReader(string(body))))
 	}))))
 	for range 2 {
-		infos, err := client.TxInfo(t.Context(), hash)
+		infos, err := client.TxInfo(t.Context(), chain.Whole, hash)
 		require.NoError(t, err)
 		assert.Len(t, infos, 1)
 	}

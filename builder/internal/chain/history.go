@@ -116,11 +116,25 @@ type Redeemer struct {
 	Data []byte
 }
 
+// Detail is how much to ask for. Koios works for each part, and bytecode is large.
+type Detail uint8
+
+const (
+	// Coins gives the inputs' and outputs' addresses and coin.
+	Coins Detail = iota
+	// Outline adds the metadata, the redeemers and whether the scripts failed.
+	Outline
+	// Whole adds tokens, datums and reference scripts.
+	Whole
+)
+
 // TxInfo returns those of the transactions that the index knows, in the order given.
-func (c *Client) TxInfo(ctx context.Context, hashes ...cardano.Hash32) ([]TxInfo, error) {
+func (c *Client) TxInfo(ctx context.Context, detail Detail, hashes ...cardano.Hash32) ([]TxInfo, error) {
 	return inBatches(ctx, hashes, hashesPerBody, func(ctx context.Context, batch []cardano.Hash32) (infos []TxInfo, err error) {
 		plain := koios.TxQuery{Hashes: batch}
-		flagged := koios.TxInfoQuery{TxQuery: plain, Inputs: true, Assets: true, Metadata: true, Scripts: true, Bytecode: true}
+		flagged := koios.TxInfoQuery{
+			TxQuery: plain, Inputs: true, Metadata: detail >= Outline, Scripts: detail >= Outline, Assets: detail == Whole, Bytecode: detail == Whole,
+		}
 		found, err := ask[koios.TxInfo](ctx, c, lookup{name: "tx_info", body: flagged, oldBody: plain})
 		if err != nil {
 			return nil, err

@@ -151,7 +151,7 @@ func TestKoiosVectors(t *testing.T) {
 	}, history.Txs[2])
 	assert.True(t, history.AtLeast, "this server does not count")
 
-	infos, err := koios("tx_info-trimmed").TxInfo(t.Context(), hash("22ddd669bd04df5bb3e3a623fc24e8a085a6c939e078c528e48a52d78cba1883"))
+	infos, err := koios("tx_info-trimmed").TxInfo(t.Context(), chain.Whole, hash("22ddd669bd04df5bb3e3a623fc24e8a085a6c939e078c528e48a52d78cba1883"))
 	require.NoError(t, err)
 	assert.EqualValues(t, 170561, infos[0].Fee)
 	assert.EqualValues(t, 10200599960, infos[0].Inputs[0].Value.Coin)

@@ -64,7 +64,7 @@ func TestFailedScriptForfeitsOnlyItsCollateral(t *testing.T) {
 	returned := cardano.UTxO{Ref: cardano.OutRef{TxHash: d.hash(), Index: 1}, Output: coinAt(alice.Address, 18*ap3x)}
 	assert.Equal(t, []cardano.UTxO{returned}, c.UTxOsAt(alice.Address))
 	assert.Len(t, c.UTxOsAt(cardano.ScriptAddress(fails.Hash())), 1)
-	infos, err := c.Client.TxInfo(t.Context(), d.hash())
+	infos, err := c.Client.TxInfo(t.Context(), chain.Whole, d.hash())
 	require.NoError(t, err)
 	assert.True(t, infos[0].ScriptsFailed)
 	assert.EqualValues(t, 2*ap3x, infos[0].Fee)

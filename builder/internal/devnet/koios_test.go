@@ -99,7 +99,7 @@ func TestKoiosDescribesATransaction(t *testing.T) {
 		assert.Contains(t, post(t, c.URL+"/api/v1/tx_status", fmt.Sprintf(`{"_tx_hashes":["%s"]}`, hash)).body, fmt.Sprintf(`"num_confirmations":%d}`, depth))
 		c.Forge()
 	}
-	infos, err := c.Client.TxInfo(t.Context(), hash)
+	infos, err := c.Client.TxInfo(t.Context(), chain.Whole, hash)
 	require.NoError(t, err)
 	info := infos[0]
 	assert.ElementsMatch(t, []cardano.UTxO{funds, locked}, info.Inputs)

@@ -117,7 +117,7 @@ func (h *history) read(ctx context.Context, c contracts, hashes ...cardano.Hash3
 		}
 	}
 	for some := range slices.Chunk(unknown, stepsAtOnce) {
-		infos, err := h.index.TxInfo(ctx, some...)
+		infos, err := h.index.TxInfo(ctx, chain.Whole, some...)
 		if err != nil {
 			return err
 		}

@@ -126,7 +126,7 @@ func (t tools) open(ctx context.Context, summaries []chain.TxSummary) (map[carda
 			unread = append(unread, summary.Hash)
 		}
 	}
-	infos, err := t.Chain.TxInfo(ctx, unread...)
+	infos, err := t.Chain.TxInfo(ctx, chain.Outline, unread...)
 	for _, info := range infos {
 		letters[info.Hash] = readLetter(info)
 		t.letters.Add(info.Hash, letters[info.Hash])

@@ -36,7 +36,11 @@ type history struct {
 
 func (t tools) history(ctx context.Context, in historyQuery) (history, error) {
 	wallet := in.Address.Wallet()
-	listed, infos, err := t.History(ctx, chain.HistoryQuery{Addresses: wallet, Offset: in.Offset, Limit: in.Limit})
+	listed, err := t.Chain.AddressTxs(ctx, chain.HistoryQuery{Addresses: wallet, Offset: in.Offset, Limit: in.Limit})
+	if err != nil {
+		return history{}, err
+	}
+	infos, err := t.detailsOf(ctx, listed.Txs)
 	if err != nil {
 		return history{}, err
 	}
@@ -56,6 +60,20 @@ func (t tools) history(ctx context.Context, in historyQuery) (history, error) {
 		out.Transactions = append(out.Transactions, row)
 	}
 	return out, nil
+}
+
+// detailsOf may lack a transaction, which the index can list a moment before it has them.
+func (t tools) detailsOf(ctx context.Context, listed []chain.TxSummary) (map[cardano.Hash32]chain.TxInfo, error) {
+	hashes := make([]cardano.Hash32, len(listed))
+	for i, summary := range listed {
+		hashes[i] = summary.Hash
+	}
+	infos, err := t.Chain.TxInfo(ctx, chain.Coins, hashes...)
+	byHash := make(map[cardano.Hash32]chain.TxInfo, len(infos))
+	for _, info := range infos {
+		byHash[info.Hash] = info
+	}
+	return byHash, err
 }
 
 func netCoin(info chain.TxInfo, wallet []cardano.Address) *coinSum {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -41,7 +42,7 @@ type transaction struct {
 func (t tools) transaction(ctx context.Context, in transactionQuery) (transaction, error) {
 	out := transaction{TxHash: in.TxHash, Status: backend.Confirmed, Link: t.Link("transaction", in.TxHash.String())}
 	var outputs []cardano.UTxO
-	infos, err := t.Chain.TxInfo(ctx, in.TxHash)
+	infos, err := t.Chain.TxInfo(ctx, chain.Whole, in.TxHash)
 	if len(infos) == 1 {
 		info := infos[0]
 		out.Block, out.Time, out.Fee, out.InputCount, outputs = info.Height, tool.Time(info.Time), info.Fee, len(info.Inputs), info.Outputs
