@@ -29,6 +29,7 @@ func TestSignerCommands(t *testing.T) {
 		Setup: func(env *testscript.Env) (err error) {
 			env.Setenv("PATH", binaries)
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("TESTDATA", filepath.Join(harness.Root(), "e2e", "testdata"))
 			env.Setenv("VECTOR_SIGNER_MNEMONIC", suite.Get("mnemonic").Str)
 			env.Setenv("ADDRESS", suite.Get("address").Str)
 			env.Setenv("NOW", time.Now().UTC().Format(time.RFC3339))
