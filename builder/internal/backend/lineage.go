@@ -39,7 +39,7 @@ func (b *Backend) lineageOf(ctx context.Context, record pending.Record) lineage 
 // lostToRival reports whether another transaction that was submitted here is in a
 // block with an input that the lineage needs.
 func (b *Backend) lostToRival(ctx context.Context, line lineage) bool {
-	rivals, _ := pending.Claimants(ctx, b.Pending, line.inputs) // likewise
+	rivals, _ := pending.Claimants(ctx, b.Pending, line.inputs) // a store that is down only gives less proof
 	rivals = slices.DeleteFunc(rivals, func(claimant pending.Record) bool { return line.members[claimant.Hash] })
 	return slices.ContainsFunc(rivals[:min(len(rivals), maxRivals)], func(rival pending.Record) bool {
 		return b.isInBlock(ctx, rival.Hash)
@@ -69,8 +69,6 @@ func (b *Backend) isInBlock(ctx context.Context, hash cardano.Hash32) bool {
 	if b.hasOutputs(ctx, hash) {
 		return true
 	}
-	ctx, cancel := context.WithTimeout(ctx, SideQuery)
-	defer cancel()
 	status, _ := b.indexStatus(ctx, hash)
 	return status == Confirmed
 }

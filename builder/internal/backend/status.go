@@ -67,9 +67,7 @@ func (b *Backend) Status(ctx context.Context, hash cardano.Hash32) (Status, erro
 }
 
 func (b *Backend) strangersStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
-	indexCtx, cancel := context.WithTimeout(ctx, SideQuery)
-	defer cancel()
-	status, err := b.indexStatus(indexCtx, hash)
+	status, err := b.indexStatus(ctx, hash)
 	if err == nil {
 		return status, nil
 	}
@@ -85,6 +83,8 @@ func (b *Backend) hasOutputs(ctx context.Context, hash cardano.Hash32) bool {
 }
 
 func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, SideQuery)
+	defer cancel()
 	if inBlock, err := b.Chain.InBlock(ctx, hash); err != nil || !inBlock {
 		return Unknown, err
 	}

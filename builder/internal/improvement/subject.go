@@ -2,7 +2,6 @@ package improvement
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -51,14 +50,10 @@ func (p typeParams) subject(typeName string) (records.Subject, error) {
 
 // hasStrays reports whether fields of another type than this one are given.
 func (p typeParams) hasStrays(own records.ProposalType) bool {
-	given := map[records.ProposalType]bool{
-		records.ParameterChange: p.Parameter != "" || p.Current != nil || p.Proposed != nil,
-		records.TreasurySpend:   p.Amount != 0 || p.Recipient != "",
-		records.ProtocolUpgrade: len(p.Upgrade) > 0,
-		records.GameActivation:  p.Game != 0,
-	}
-	delete(given, own)
-	return slices.Contains(slices.Collect(maps.Values(given)), true)
+	return own != records.ParameterChange && (p.Parameter != "" || p.Current != nil || p.Proposed != nil) ||
+		own != records.TreasurySpend && (p.Amount != 0 || p.Recipient != "") ||
+		own != records.ProtocolUpgrade && len(p.Upgrade) > 0 ||
+		own != records.GameActivation && p.Game != 0
 }
 
 // checkTerms states the validator's rules for a new proposal in words that can be acted on.

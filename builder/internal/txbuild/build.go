@@ -122,7 +122,7 @@ func (d *draft) start() error {
 	if !d.Sweep.To.IsZero() && !d.OnlyInputs {
 		swept := d.wallet.Spendable()
 		if !d.Sweep.WithTokens {
-			swept = d.wallet.worthSweeping(d.params)
+			swept = worthSweeping(d.params, swept)
 		}
 		for _, utxo := range swept {
 			d.spend(utxo)

@@ -181,8 +181,8 @@ func isFull(params *ledger.Params, utxo cardano.UTxO) bool {
 
 // worthSweeping leaves out the UTxOs that hold only what their tokens need, unless
 // merging them frees some of it.
-func (w Wallet) worthSweeping(params *ledger.Params) []cardano.UTxO {
-	utxos, mergeable := w.Spendable(), 0
+func worthSweeping(params *ledger.Params, utxos []cardano.UTxO) []cardano.UTxO {
+	mergeable := 0
 	for _, utxo := range utxos {
 		if len(utxo.Value.Tokens) > 0 && !isFull(params, utxo) {
 			mergeable++
