@@ -3,11 +3,11 @@ package main
 import (
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/contract"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
-	"github.com/vectormcp/vector-mcp/builder/internal/registry"
-	"github.com/vectormcp/vector-mcp/builder/internal/wallet"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/contract"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/tokens"
-	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
 )
 
 func scriptsCommand(f *flags) *cobra.Command {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/server"
-	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 )
 

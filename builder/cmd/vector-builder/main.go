@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
-	"github.com/vectormcp/vector-mcp/builder/internal/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
 

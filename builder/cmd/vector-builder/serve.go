@@ -10,8 +10,8 @@ import (
 	"os"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
-	"github.com/vectormcp/vector-mcp/builder/internal/relay"
-	"github.com/vectormcp/vector-mcp/builder/internal/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/relay"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
 

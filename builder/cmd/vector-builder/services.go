@@ -11,11 +11,11 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/pending"
-	"github.com/vectormcp/vector-mcp/builder/internal/ratelimit"
-	"github.com/vectormcp/vector-mcp/builder/internal/redisstore"
-	"github.com/vectormcp/vector-mcp/builder/internal/server"
-	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal/redisstore"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/ratelimit"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
@@ -46,7 +46,7 @@ func startServices(settings config.Config) (*services, error) {
 		}
 		upstreams.Ogmios, upstreams.Koios, upstreams.Submit = []string{url}, []string{url}, []string{url + devnet.SubmitPath}
 	}
-	var store pending.Store = pending.NewMemory()
+	var store journal.Store = journal.NewMemory()
 	if settings.Redis != nil {
 		s.redis = redisstore.New(*settings.Redis, s.metrics.ObserveUpstream)
 		store = s.redis.Pending()

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
-	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 )
@@ -23,7 +23,7 @@ const UnknownNetwork = "unknown"
 // Config is what a Backend is made of.
 type Config struct {
 	Chain   *chain.Client
-	Pending pending.Store
+	Pending journal.Store
 	// Network is the name that the chain must have; empty accepts any.
 	Network string
 	// Explorer overrides the explorer of the chain's network.

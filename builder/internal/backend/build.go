@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -40,7 +40,7 @@ func (b *Backend) Wallet(ctx context.Context, view *View, payer Payer) (txbuild.
 		return wallet, err
 	}
 	var err error
-	wallet.Avoid, err = b.Pending.Recent(ctx, pending.Caller(ctx))
+	wallet.Avoid, err = b.Pending.Recent(ctx, journal.Caller(ctx))
 	if incoming := view.incoming(payer.ChangeAddress, wallet.UTxOs); len(incoming) > 0 {
 		wallet.Avoid = slices.Concat([][]cardano.OutRef{incoming}, wallet.Avoid)
 	}
@@ -53,12 +53,12 @@ func (v *View) incoming(address cardano.Address, utxos []cardano.UTxO) (refs []c
 	if len(v.Waiting) == 0 {
 		return nil
 	}
-	own, foreign := map[pending.Key]bool{}, map[cardano.Hash32]bool{}
+	own, foreign := map[journal.Key]bool{}, map[cardano.Hash32]bool{}
 	for _, part := range address.Wallet() {
-		own[pending.AddressKey(part)] = true
+		own[journal.AddressKey(part)] = true
 	}
 	for _, record := range v.Waiting {
-		foreign[record.Hash] = !slices.ContainsFunc(record.Inputs, func(input pending.Input) bool { return own[input.Holder] })
+		foreign[record.Hash] = !slices.ContainsFunc(record.Inputs, func(input journal.Input) bool { return own[input.Holder] })
 	}
 	for _, utxo := range utxos {
 		if foreign[utxo.Ref.TxHash] {
@@ -84,7 +84,7 @@ func (b *Backend) Build(ctx context.Context, view *View, payer Payer, intent txb
 	if err != nil {
 		return Built{}, err
 	}
-	record := pending.Record{Hash: tx.Hash, CBOR: tx.CBOR, ValidUntil: tx.ValidUntil, SeenAt: view.Slot}
+	record := journal.Record{Hash: tx.Hash, CBOR: tx.CBOR, ValidUntil: tx.ValidUntil, SeenAt: view.Slot}
 	var uses []cardano.OutRef
 	for _, utxo := range tx.Inputs {
 		record.Inputs = append(record.Inputs, view.input(utxo))
@@ -101,11 +101,11 @@ func (b *Backend) Build(ctx context.Context, view *View, payer Payer, intent txb
 	return Built{
 		Summary: summary, TxHash: tx.Hash, TxBody: tx.Body, TxCBOR: tx.CBOR, Fee: tx.Fee,
 		ExpiresAt: tool.Time(view.Timeline.Time(tx.ValidUntil)), NextStep: nextStep, Tx: tx,
-	}, b.Pending.SaveBuilt(ctx, pending.Caller(ctx), record, uses)
+	}, b.Pending.SaveBuilt(ctx, journal.Caller(ctx), record, uses)
 }
 
-func (v *View) input(utxo cardano.UTxO) pending.Input {
-	return pending.Input{Ref: utxo.Ref, Holder: pending.AddressKey(utxo.Address), Unconfirmed: v.IsWaiting(utxo.Ref.TxHash)}
+func (v *View) input(utxo cardano.UTxO) journal.Input {
+	return journal.Input{Ref: utxo.Ref, Holder: journal.AddressKey(utxo.Address), Unconfirmed: v.IsWaiting(utxo.Ref.TxHash)}
 }
 
 const nextStep = "Nothing is sent yet. Pass txBody and txHash to vector_signer_sign, then txHash and its witness to vector_submit_transaction."

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
@@ -22,7 +22,7 @@ type lineage struct {
 	inputs []cardano.OutRef
 }
 
-func (b *Backend) lineageOf(ctx context.Context, record pending.Record) lineage {
+func (b *Backend) lineageOf(ctx context.Context, record journal.Record) lineage {
 	line := lineage{members: map[cardano.Hash32]bool{record.Hash: true}}
 	for inputs := slices.Clone(record.Inputs); len(inputs) > 0 && len(line.inputs) < maxLineageInputs; inputs = inputs[1:] {
 		input := inputs[0]
@@ -39,9 +39,9 @@ func (b *Backend) lineageOf(ctx context.Context, record pending.Record) lineage 
 // lostToRival reports whether another transaction that was submitted here is in a
 // block with an input that the lineage needs.
 func (b *Backend) lostToRival(ctx context.Context, line lineage) bool {
-	rivals, _ := pending.Claimants(ctx, b.Pending, line.inputs) // a store that is down only gives less proof
-	rivals = slices.DeleteFunc(rivals, func(claimant pending.Record) bool { return line.members[claimant.Hash] })
-	return slices.ContainsFunc(rivals[:min(len(rivals), maxRivals)], func(rival pending.Record) bool {
+	rivals, _ := journal.Claimants(ctx, b.Pending, line.inputs) // a store that is down only gives less proof
+	rivals = slices.DeleteFunc(rivals, func(claimant journal.Record) bool { return line.members[claimant.Hash] })
+	return slices.ContainsFunc(rivals[:min(len(rivals), maxRivals)], func(rival journal.Record) bool {
 		return b.isInBlock(ctx, rival.Hash)
 	})
 }
@@ -49,7 +49,7 @@ func (b *Backend) lostToRival(ctx context.Context, line lineage) bool {
 // lostAnInput reports whether something that the transaction needs, and that was in a
 // block, is spent in a ledger which lacks the transaction. It could also be missing
 // because that node is behind, or because its parent was rolled back.
-func (b *Backend) lostAnInput(ctx context.Context, record pending.Record, slot uint64, unspent []cardano.UTxO) bool {
+func (b *Backend) lostAnInput(ctx context.Context, record journal.Record, slot uint64, unspent []cardano.UTxO) bool {
 	needed := slices.Clone(record.Reads)
 	for _, input := range record.Inputs {
 		if input.Holder != "" && !input.Unconfirmed {

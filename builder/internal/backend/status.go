@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
-	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
@@ -97,7 +97,7 @@ func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status,
 // nodeStatus reads the UTxO set, and gives the slot that it is from. An output proves
 // that the transaction is in a block, and an unspent input, its own or an ancestor's,
 // that it is not.
-func (b *Backend) nodeStatus(ctx context.Context, record pending.Record, line lineage) (Status, uint64, error) {
+func (b *Backend) nodeStatus(ctx context.Context, record journal.Record, line lineage) (Status, uint64, error) {
 	decoded, err := tx.Decode(record.CBOR)
 	if err != nil {
 		return Unknown, 0, err

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
-	"github.com/vectormcp/vector-mcp/builder/internal/pending"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -60,11 +60,11 @@ func (b *Backend) Submit(ctx context.Context, signed *tx.Tx) (Receipt, error) {
 
 // recordOf finds the record of a transaction built here, or makes one for another,
 // learning whose its inputs are if the node will say.
-func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (pending.Record, error) {
+func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (journal.Record, error) {
 	if record, known, _ := b.Pending.Get(ctx, body.Hash); known { // a store that is down knows nothing
 		return record, nil
 	}
-	record := pending.Record{Hash: body.Hash}
+	record := journal.Record{Hash: body.Hash}
 	if body.TTL != nil {
 		record.ValidUntil = *body.TTL
 	}
@@ -78,7 +78,7 @@ func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (pending.Record, 
 	}
 	record.SeenAt = view.Slot
 	for _, ref := range body.Inputs {
-		input := pending.Input{Ref: ref}
+		input := journal.Input{Ref: ref}
 		if utxo, found := view.Get(ref); found {
 			input = view.input(utxo)
 		}
@@ -89,8 +89,8 @@ func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (pending.Record, 
 
 // resendAncestors restores the unconfirmed transactions that record builds on, which
 // a node forgets when it restarts. It reports whether one was indeed missing.
-func (b *Backend) resendAncestors(ctx context.Context, record pending.Record) (restored bool) {
-	if !slices.ContainsFunc(record.Inputs, func(input pending.Input) bool { return input.Unconfirmed }) {
+func (b *Backend) resendAncestors(ctx context.Context, record journal.Record) (restored bool) {
+	if !slices.ContainsFunc(record.Inputs, func(input journal.Input) bool { return input.Unconfirmed }) {
 		return false
 	}
 	view, err := b.View(ctx, Query{Refs: inputRefs(record)})
@@ -114,7 +114,7 @@ func (b *Backend) resendAncestors(ctx context.Context, record pending.Record) (r
 
 // explain finds out what a refusal means: a node answers a repeat of an accepted
 // transaction as it would a double spend.
-func (b *Backend) explain(ctx context.Context, record pending.Record, refusal error) (Receipt, error) {
+func (b *Backend) explain(ctx context.Context, record journal.Record, refusal error) (Receipt, error) {
 	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
 	status, _ := b.Status(ctx, record.Hash)
@@ -146,7 +146,7 @@ func (b *Backend) explain(ctx context.Context, record pending.Record, refusal er
 // pendingRival refuses a transaction whose input is taken by one that awaits a block.
 // The node may hold either: it can have dropped the rival, and taken an earlier attempt
 // whose reply was lost.
-func (b *Backend) pendingRival(ctx context.Context, record pending.Record) error {
+func (b *Backend) pendingRival(ctx context.Context, record journal.Record) error {
 	if view, err := b.View(ctx, Query{Refs: inputRefs(record)}); err == nil {
 		for _, input := range record.Inputs {
 			if rival, spent := view.spentBy[input.Ref]; spent && rival != record.Hash {
@@ -158,7 +158,7 @@ func (b *Backend) pendingRival(ctx context.Context, record pending.Record) error
 	return nil
 }
 
-func inputRefs(record pending.Record) []cardano.OutRef {
+func inputRefs(record journal.Record) []cardano.OutRef {
 	refs := make([]cardano.OutRef, len(record.Inputs))
 	for i, input := range record.Inputs {
 		refs[i] = input.Ref

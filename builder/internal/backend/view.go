@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
-	"github.com/vectormcp/vector-mcp/builder/internal/pending"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
@@ -26,7 +26,7 @@ type View struct {
 	// Confirmed is what the chain itself holds at the query's addresses.
 	Confirmed []cardano.UTxO
 	// Waiting lists the pending transactions that bear on the query, parents first.
-	Waiting []pending.Record
+	Waiting []journal.Record
 
 	utxos   []cardano.UTxO // sorted, including those in spentBy
 	spentBy map[cardano.OutRef]cardano.Hash32
@@ -34,7 +34,7 @@ type View struct {
 
 // View answers a query in one round trip: its requests run side by side.
 func (b *Backend) View(ctx context.Context, query Query) (*View, error) {
-	overlay, err := pending.Load(ctx, b.Pending, query.Addresses, query.Refs)
+	overlay, err := journal.Load(ctx, b.Pending, query.Addresses, query.Refs)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (b *Backend) View(ctx context.Context, query Query) (*View, error) {
 }
 
 // settle is housekeeping: a record that stays is judged again by the next view.
-func (b *Backend) settle(ctx context.Context, records ...pending.Record) {
+func (b *Backend) settle(ctx context.Context, records ...journal.Record) {
 	if len(records) == 0 {
 		return
 	}
@@ -116,5 +116,5 @@ func search(sorted []cardano.UTxO, ref cardano.OutRef) (int, bool) {
 
 // IsWaiting reports whether the transaction is submitted and not yet in a block.
 func (v *View) IsWaiting(hash cardano.Hash32) bool {
-	return slices.ContainsFunc(v.Waiting, func(record pending.Record) bool { return record.Hash == hash })
+	return slices.ContainsFunc(v.Waiting, func(record journal.Record) bool { return record.Hash == hash })
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
@@ -15,7 +15,7 @@ import (
 func BenchmarkUTxOsAt(b *testing.B) {
 	for _, count := range []int{10, 10_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			d := devnettest.Start(b)
+			d := testbed.Start(b)
 			d.Create(slices.Repeat([]cardano.Output{{Address: alice.Address, Value: cardano.Value{Coin: 5_000_000}}}, count)...)
 			b.ReportAllocs()
 			for b.Loop() {
@@ -27,7 +27,7 @@ func BenchmarkUTxOsAt(b *testing.B) {
 }
 
 func BenchmarkTip(b *testing.B) {
-	d := devnettest.Start(b)
+	d := testbed.Start(b)
 	b.ReportAllocs()
 	for b.Loop() {
 		_, err := d.Client.Tip(b.Context())

@@ -17,8 +17,8 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
-	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
@@ -74,7 +74,7 @@ func TestFailuresAreNamedAndLeakNoURL(t *testing.T) {
 				assert.NotEqual(t, "/moved", r.URL.Path)
 				failure.handler(w, r)
 			}))
-			config := devnettest.Upstreams(strings.Replace(url, "//", "//user:hunter2@", 1) + "/key-123")
+			config := testbed.Upstreams(strings.Replace(url, "//", "//user:hunter2@", 1) + "/key-123")
 			if strings.Contains(failure.says, "in time") {
 				config.Timeout = 100 * time.Millisecond
 			}
@@ -97,12 +97,12 @@ func TestFailuresAreNamedAndLeakNoURL(t *testing.T) {
 }
 
 func TestFailoverSurvivesEachFailure(t *testing.T) {
-	healthy := devnettest.Start(t)
+	healthy := testbed.Start(t)
 	funds := healthy.Give(alice.Address, 5_000_000)
 	for name, failure := range failures {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			config := devnettest.Upstreams(serve(t, failure.handler), healthy.URL)
+			config := testbed.Upstreams(serve(t, failure.handler), healthy.URL)
 			config.Timeout = 2 * time.Second
 			utxos, err := connect(t, config).UTxOsAt(t.Context(), alice.Address)
 			require.NoError(t, err)
@@ -127,10 +127,10 @@ func (f *flaky) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestCooldown(t *testing.T) {
-	d := devnettest.Start(t)
+	d := testbed.Start(t)
 	for cooldown, retried := range map[time.Duration]bool{time.Hour: false, time.Nanosecond: true} {
 		first, second := &flaky{Handler: d}, &flaky{Handler: d}
-		config := devnettest.Upstreams(serve(t, first), serve(t, second))
+		config := testbed.Upstreams(serve(t, first), serve(t, second))
 		config.Cooldown = cooldown
 		client := connect(t, config)
 		tip := func() {
@@ -156,7 +156,7 @@ func chainOf(t *testing.T, of network.Network) *flaky {
 
 func TestFailoverNeverCrossesChains(t *testing.T) {
 	ours, other := chainOf(t, network.Testnet), chainOf(t, network.Mainnet)
-	client := connect(t, devnettest.Upstreams(serve(t, ours), serve(t, other)))
+	client := connect(t, testbed.Upstreams(serve(t, ours), serve(t, other)))
 	start, err := client.StartTime(t.Context())
 	require.NoError(t, err)
 	assert.True(t, start.Equal(network.Testnet.SystemStart))
@@ -174,7 +174,7 @@ func TestFailoverNeverCrossesChains(t *testing.T) {
 
 func TestRefusalsDoNotFailOver(t *testing.T) {
 	spare := chainOf(t, network.Devnet)
-	config := devnettest.Upstreams(devnettest.Start(t).URL, serve(t, spare))
+	config := testbed.Upstreams(testbed.Start(t).URL, serve(t, spare))
 	config.MaxReply = 300
 	client := connect(t, config)
 	assert.Equal(t, chain.Rejected, fault.CodeOf(client.Submit(t.Context(), []byte{0})))
@@ -186,7 +186,7 @@ func TestRefusalsDoNotFailOver(t *testing.T) {
 
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	client := connect(t, devnettest.Upstreams(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	client := connect(t, testbed.Upstreams(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		cancel()
 		hang(w, r)
 	}))))
@@ -208,7 +208,7 @@ func TestSubmitVerdicts(t *testing.T) {
 }
 
 func TestEmptySelectionsAskNothing(t *testing.T) {
-	d := devnettest.Start(t)
+	d := testbed.Start(t)
 	byAddress, err := d.Client.UTxOsAt(t.Context())
 	require.NoError(t, err)
 	byRef, err := d.Client.UTxOsByRef(t.Context())
@@ -218,7 +218,7 @@ func TestEmptySelectionsAskNothing(t *testing.T) {
 }
 
 func TestKoiosRequestsFitItsLimits(t *testing.T) {
-	d := devnettest.Start(t)
+	d := testbed.Start(t)
 	var (
 		hashes []cardano.Hash32
 		assets []cardano.Asset
@@ -242,10 +242,10 @@ func TestKoiosRequestsFitItsLimits(t *testing.T) {
 }
 
 func TestAnOldKoiosIsAskedWithoutFlags(t *testing.T) {
-	d := devnettest.Start(t)
+	d := testbed.Start(t)
 	hash := d.Give(alice.Address, 5_000_000).Ref.TxHash
 	var refused atomic.Int32
-	client := connect(t, devnettest.Upstreams(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	client := connect(t, testbed.Upstreams(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if strings.Contains(string(body), "_inputs") {
 			refused.Add(1)
@@ -263,7 +263,7 @@ func TestAnOldKoiosIsAskedWithoutFlags(t *testing.T) {
 }
 
 func TestHealth(t *testing.T) {
-	d := devnettest.Start(t)
+	d := testbed.Start(t)
 	health := d.Client.Health(t.Context())
 	assert.True(t, health.Up(chain.Ogmios) && health.Up(chain.Koios) && health.Up(chain.SubmitAPI))
 	assert.NotZero(t, health[0].Height)

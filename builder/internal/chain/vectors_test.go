@@ -17,14 +17,14 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/sharedtest"
 )
 
-var alice = devnettest.NewWallet("alice")
+var alice = testbed.NewWallet("alice")
 
 func serve(t testing.TB, handler http.Handler) string {
 	server := httptest.NewServer(handler)
@@ -42,7 +42,7 @@ func connect(t testing.TB, config chain.Config) *chain.Client {
 // replying returns a client of a server that says which chain it is, and gives one
 // reply to all else.
 func replying[Body ~string | ~[]byte](t testing.TB, status int, body Body) *chain.Client {
-	return connect(t, devnettest.Upstreams(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return connect(t, testbed.Upstreams(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch request, _ := io.ReadAll(r.Body); {
 		case strings.Contains(string(request), ogmios.QueryStartTime) && !strings.Contains(string(body), ogmios.QueryStartTime):
 			fmt.Fprint(w, `{"result":"2025-07-09T10:38:04Z"}`)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
-	"github.com/vectormcp/vector-mcp/builder/internal/tokens"
-	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 )
 
 // Config is every setting, with its default filled in.

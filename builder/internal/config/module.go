@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/documents"
-	"github.com/vectormcp/vector-mcp/builder/internal/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/documents"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
-	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
@@ -24,7 +24,7 @@ import (
 )
 
 func TestMempoolChainsAndRefusesDoubleSpends(t *testing.T) {
-	c := devnettest.StartPaused(t)
+	c := testbed.StartPaused(t)
 	funds := c.Give(alice.Address, 10*ap3x)
 	first, change := move(funds, alice.Address)
 	second, paid := move(change, bob.Address)
@@ -47,7 +47,7 @@ func TestMempoolChainsAndRefusesDoubleSpends(t *testing.T) {
 }
 
 func TestSubmitAPIAnswersAsTheRealOne(t *testing.T) {
-	c := devnettest.Start(t)
+	c := testbed.Start(t)
 	d, _ := move(c.Give(alice.Address, 10*ap3x), bob.Address)
 	assert.Equal(t, http.StatusUnsupportedMediaType, post(t, c.URL+devnet.SubmitPath, d.signed(t), "Content-Type", "application/json").status)
 	submit(t, c, d)
@@ -56,7 +56,7 @@ func TestSubmitAPIAnswersAsTheRealOne(t *testing.T) {
 }
 
 func TestFailedScriptForfeitsOnlyItsCollateral(t *testing.T) {
-	c := devnettest.Start(t)
+	c := testbed.Start(t)
 	d := unlock(t, c, fails)
 	d.scriptsFail = true
 	submit(t, c, d)
@@ -116,7 +116,7 @@ func TestLatencyDelaysTheUpstreamsAlone(t *testing.T) {
 }
 
 func TestAdvance(t *testing.T) {
-	c := devnettest.StartPaused(t)
+	c := testbed.StartPaused(t)
 	before := c.Env().Slot
 	confirmed, _ := move(c.Give(alice.Address, 10*ap3x), bob.Address)
 	confirmed.body[keyTTL] = number(before + 600)
@@ -138,7 +138,7 @@ func TestAdvance(t *testing.T) {
 }
 
 func TestFundingMany(t *testing.T) {
-	c := devnettest.Start(t)
+	c := testbed.Start(t)
 	reply := post(t, c.URL+"/devnet/fund", fmt.Sprintf(`{"outputs":[
 		{"address":"%s","amount":"1.5","count":10000},
 		{"address":"%s","assets":{"%s":"18446744073709551615"},"datum":"%x","script":{"language":"plutus:v3","cbor":"%x"}}]}`,
@@ -162,7 +162,7 @@ func TestFundingMany(t *testing.T) {
 }
 
 func TestFundingRefusesWhatNoLedgerHolds(t *testing.T) {
-	c := devnettest.Start(t)
+	c := testbed.Start(t)
 	var assets []string
 	for i := range 200 {
 		assets = append(assets, fmt.Sprintf(`"%s":1`, cardano.Hash28{byte(i)}))

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
-	"github.com/vectormcp/vector-mcp/builder/internal/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"

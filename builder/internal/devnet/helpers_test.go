@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -21,7 +21,7 @@ import (
 const ap3x = amount.PerAP3X
 
 var (
-	alice, bob = devnettest.NewWallet("alice"), devnettest.NewWallet("bob")
+	alice, bob = testbed.NewWallet("alice"), testbed.NewWallet("bob")
 
 	succeeds = cardano.Script{Language: cardano.PlutusV3, Bytes: cardano.Must[cardano.Hex]("450101002499")}
 	fails    = cardano.Script{Language: cardano.PlutusV3, Bytes: cardano.Must[cardano.Hex]("450101002601")}
@@ -85,7 +85,7 @@ func move(from cardano.UTxO, to cardano.Address) (draft, cardano.UTxO) {
 }
 
 // unlock spends 10 AP3X from a script to Alice, who pledges 2 AP3X of 20.
-func unlock(t *testing.T, c *devnettest.Chain, script cardano.Script) draft {
+func unlock(t *testing.T, c *testbed.Chain, script cardano.Script) draft {
 	locked := coinAt(cardano.ScriptAddress(script.Hash()), 10*ap3x)
 	locked.Datum = unit
 	d, _ := move(c.Create(locked)[0], alice.Address)
@@ -100,14 +100,14 @@ func unlock(t *testing.T, c *devnettest.Chain, script cardano.Script) draft {
 	return d
 }
 
-func submit(t *testing.T, c *devnettest.Chain, d draft) {
+func submit(t *testing.T, c *testbed.Chain, d draft) {
 	t.Helper()
 	_, err := c.Submit(d.signed(t))
 	require.NoError(t, err)
 }
 
 // build has Alice carry out an intent.
-func build(t *testing.T, c *devnettest.Chain, intent txbuild.Intent) *tx.Tx {
+func build(t *testing.T, c *testbed.Chain, intent txbuild.Intent) *tx.Tx {
 	t.Helper()
 	built, err := txbuild.Build(t.Context(), c.Env(), intent, txbuild.Wallet{Address: alice.Address, UTxOs: c.UTxOsAt(alice.Address)})
 	require.NoError(t, err)

@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 func TestKoiosPages(t *testing.T) {
-	c := devnettest.Start(t)
+	c := testbed.Start(t)
 	holder := cardano.Output{Address: alice.Address, Value: cardano.NewValue(0, cardano.Token{Asset: gold, Quantity: 1})}
 	c.Create(slices.Repeat([]cardano.Output{holder}, 2500)...)
 	newest := c.Give(alice.Address, 5*ap3x)
@@ -54,7 +54,7 @@ func TestKoiosPages(t *testing.T) {
 }
 
 func TestKoiosRefusals(t *testing.T) {
-	c := devnettest.Start(t)
+	c := testbed.Start(t)
 	hashes := strings.Repeat(`"`+cardano.Hash32{}.String()+`",`, 15) + `"` + cardano.Hash32{}.String() + `"`
 	for _, test := range []struct {
 		name, body string
@@ -76,7 +76,7 @@ func TestKoiosRefusals(t *testing.T) {
 }
 
 func TestKoiosDescribesATransaction(t *testing.T) {
-	c := devnettest.Start(t)
+	c := testbed.Start(t)
 	funds := c.Give(alice.Address, 100*ap3x)
 	datum := []byte{0x18, 42}
 	locked := c.Create(cardano.Output{Address: cardano.ScriptAddress(succeeds.Hash()), DatumHash: cardano.Sum32(datum)})[0]

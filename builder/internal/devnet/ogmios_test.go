@@ -15,7 +15,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/sharedtest"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -24,7 +24,7 @@ import (
 
 // rpc calls the devnet's Ogmios and checks each reply against the published schema.
 type rpc struct {
-	*devnettest.Chain
+	*testbed.Chain
 	schemas *jsonschema.Compiler
 }
 
@@ -46,7 +46,7 @@ func startRPC(t *testing.T) rpc {
 		require.NoError(t, err)
 		require.NoError(t, schemas.AddResource("schema:///"+name, document))
 	}
-	return rpc{devnettest.StartPaused(t), schemas}
+	return rpc{testbed.StartPaused(t), schemas}
 }
 
 // call returns the reply, which must fit the named schema, and its error's code.
@@ -118,7 +118,7 @@ func TestParametersAreVectors(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(`{"version":{"major":10},"minFeeReferenceScripts":{"range":25600,"multiplier":1.2}}`), &published.Params))
 	want, err := published.Params.Settings()
 	require.NoError(t, err)
-	served, err := devnettest.Start(t).Client.Params(t.Context())
+	served, err := testbed.Start(t).Client.Params(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, want, served.Settings)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -22,7 +22,7 @@ import (
 const ap3x = amount.PerAP3X
 
 var (
-	alice, bob = devnettest.NewWallet("alice"), devnettest.NewWallet("bob")
+	alice, bob = testbed.NewWallet("alice"), testbed.NewWallet("bob")
 	unit       = []byte{0xd8, 0x79, 0x80}
 	// (program 1.1.0 (lam context (con unit ())))
 	alwaysPasses = cardano.Script{Language: cardano.PlutusV3, Bytes: cardano.Must[cardano.Hex]("450101002499")}
@@ -65,7 +65,7 @@ func assertBarelyAbove(t *testing.T, least, fee amount.Lovelace) {
 
 func TestTheFeeCoversEachFutureSignatureOnce(t *testing.T) {
 	intent := txbuild.Intent{Spends: lockedSpend(0), Scripts: []cardano.Script{alwaysPasses}, Signers: []cardano.Hash28{alice.KeyHash, alice.KeyHash}}
-	built, signed := build(t, devnettest.Start(t).Env(), intent, utxo("aa", 0, alice.Address, 20*ap3x))
+	built, signed := build(t, testbed.Start(t).Env(), intent, utxo("aa", 0, alice.Address, 20*ap3x))
 	require.Len(t, built.Inputs, 1)
 	assertBarelyAbove(t, leastFee(signed, built.Units), built.Fee)
 }
@@ -77,7 +77,7 @@ func TestReferenceScriptsArePricedInTiers(t *testing.T) {
 		holder.Script = &cardano.Script{Language: cardano.PlutusV3, Bytes: wire.Bytes(nil, make([]byte, 15_000-3))}
 		references = append(references, holder)
 	}
-	built, signed := build(t, devnettest.Start(t).Env(), txbuild.Intent{Outputs: payBob(2 * ap3x), References: references}, utxo("aa", 0, alice.Address, 20*ap3x))
+	built, signed := build(t, testbed.Start(t).Env(), txbuild.Intent{Outputs: payBob(2 * ap3x), References: references}, utxo("aa", 0, alice.Address, 20*ap3x))
 	assertBarelyAbove(t, leastFee(signed, ledger.Units{})+463_200, built.Fee)
 }
 
@@ -86,7 +86,7 @@ func TestChangeIsSplitAtTheValueSizeLimit(t *testing.T) {
 	for i := range 200 {
 		tokens = append(tokens, cardano.Token{Asset: cardano.Asset{Policy: bob.KeyHash, Name: fmt.Sprintf("%032d", i)}, Quantity: 1})
 	}
-	built, _ := build(t, devnettest.Start(t).Env(), txbuild.Intent{Outputs: payBob(2 * ap3x)}, utxo("aa", 0, alice.Address, 100*ap3x, tokens...))
+	built, _ := build(t, testbed.Start(t).Env(), txbuild.Intent{Outputs: payBob(2 * ap3x)}, utxo("aa", 0, alice.Address, 100*ap3x, tokens...))
 	var kept []cardano.Token
 	for _, change := range built.Outputs[1:] {
 		assert.LessOrEqual(t, len(change.Value.AppendCBOR(nil)), 5000)
@@ -98,14 +98,14 @@ func TestChangeIsSplitAtTheValueSizeLimit(t *testing.T) {
 
 func TestARedeemerPointsIntoTheSortedInputs(t *testing.T) {
 	intent := txbuild.Intent{Outputs: payBob(8 * ap3x), Spends: lockedSpend(11), Scripts: []cardano.Script{alwaysPasses}}
-	built, _ := build(t, devnettest.Start(t).Env(), intent, utxo("bb", 6, alice.Address, 4*ap3x), utxo("aa", 0, alice.Address, 4*ap3x))
+	built, _ := build(t, testbed.Start(t).Env(), intent, utxo("bb", 6, alice.Address, 4*ap3x), utxo("aa", 0, alice.Address, 4*ap3x))
 	decoded, err := conway.NewConwayTransactionFromCbor(built.CBOR)
 	require.NoError(t, err)
 	assert.Equal(t, []uint{2}, decoded.WitnessSet.WsRedeemers.Indexes(0))
 }
 
 func TestTheScriptDataHashCoversOnlyTheLanguageInUse(t *testing.T) {
-	env, holder := devnettest.Start(t).Env(), utxo("cc", 0, bob.Address, 2*ap3x)
+	env, holder := testbed.Start(t).Env(), utxo("cc", 0, bob.Address, 2*ap3x)
 	holder.Script = &alwaysPasses
 	built, _ := build(t, env, txbuild.Intent{Spends: lockedSpend(0), References: []cardano.UTxO{holder}}, utxo("aa", 0, alice.Address, 20*ap3x))
 
@@ -125,7 +125,7 @@ func TestASmallUTxOIsNotPledgedForAReturnBelowTheMinimum(t *testing.T) {
 	intent := txbuild.Intent{Spends: lockedSpend(0), Scripts: []cardano.Script{alwaysPasses}}
 	intent.Metadata, _ = txbuild.MetadataFromJSON([]byte(`"` + strings.Repeat("x", 4800) + `"`))
 	large := utxo("aa", 1, alice.Address, 50*ap3x)
-	built, _ := build(t, devnettest.Start(t).Env(), intent, utxo("aa", 0, alice.Address, 1_200_000), large)
+	built, _ := build(t, testbed.Start(t).Env(), intent, utxo("aa", 0, alice.Address, 1_200_000), large)
 	assert.InDelta(t, 400_000, uint64(built.Fee), 20_000)
 	assert.Equal(t, []cardano.UTxO{large}, built.Collateral)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet/devnettest"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -68,10 +68,10 @@ func tally(outputs []cardano.Output) *cardano.Tally {
 }
 
 func TestEveryPaymentIsAcceptedOrTrulyRefused(t *testing.T) {
-	chain := devnettest.Start(t)
+	chain := testbed.Start(t)
 	env, outcomes := chain.Env(), map[fault.Code]int{}
 	for seed := range uint64(1000) {
-		g, payer := generator{rand.New(rand.NewPCG(seed, 0)), env.Params}, devnettest.NewWallet(fmt.Sprint(seed))
+		g, payer := generator{rand.New(rand.NewPCG(seed, 0)), env.Params}, testbed.NewWallet(fmt.Sprint(seed))
 		holdings := g.holdings(payer.Address)
 		wallet := txbuild.Wallet{Address: payer.Address, UTxOs: chain.Create(holdings...)}
 		if g.IntN(2) == 0 {

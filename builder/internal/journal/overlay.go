@@ -1,0 +1,146 @@
+package journal
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
+)
+
+// MaxWait is how long a submitted transaction overlays, if it does not expire first.
+const MaxWait = 3 * time.Hour
+
+// Overlay holds the submitted transactions that bear on one UTxO query. Load it
+// before asking the chain, so that what is settled meanwhile is in the answer.
+type Overlay struct {
+	records map[cardano.Hash32]Record
+	asked   map[Key]bool
+}
+
+// Load finds what touches the addresses and references, and what that builds on.
+func Load(ctx context.Context, store Store, addresses []cardano.Address, refs []cardano.OutRef) (Overlay, error) {
+	o := Overlay{records: map[cardano.Hash32]Record{}, asked: map[Key]bool{}}
+	var keys []Key
+	for _, address := range addresses {
+		keys = append(keys, AddressKey(address))
+		o.asked[AddressKey(address)] = true
+	}
+	for _, ref := range refs {
+		keys = append(keys, spenderKey(ref), hashKey(ref.TxHash))
+	}
+	// Parents are found by their address, which fetches a whole chain at once.
+	for followed := map[Key]bool{}; len(keys) > 0; {
+		records, err := store.Overlaying(ctx, keys)
+		if err != nil {
+			return o, err
+		}
+		keys = nil
+		for _, record := range records {
+			o.records[record.Hash] = record
+			for _, input := range record.Inputs {
+				if input.Unconfirmed && !o.asked[input.Holder] && !followed[input.Holder] {
+					keys, followed[input.Holder] = append(keys, input.Holder), true
+				}
+			}
+		}
+	}
+	return o, nil
+}
+
+// IsEmpty reports whether nothing is pending.
+func (o Overlay) IsEmpty() bool { return len(o.records) == 0 }
+
+// Elsewhere lists the records' inputs that the query's addresses do not cover.
+// Apply must be told which of them are unspent.
+func (o Overlay) Elsewhere() []cardano.OutRef {
+	var refs []cardano.OutRef
+	for _, record := range o.records {
+		for _, input := range record.Inputs {
+			if !o.asked[input.Holder] {
+				refs = append(refs, input.Ref)
+			}
+		}
+	}
+	return refs
+}
+
+// Effect is what the pending transactions do to the UTxO set.
+type Effect struct {
+	// Waiting are those that can still confirm, parents first.
+	Waiting []Record
+	// Settled are those that have confirmed, expired or lost an input.
+	Settled []Record
+	SpentBy map[cardano.OutRef]cardano.Hash32
+	// Created holds the outputs of Waiting, those in SpentBy included.
+	Created []cardano.UTxO
+}
+
+// Apply works out the effect at a slot, given the chain's unspent outputs. A
+// transaction is waiting exactly while all its inputs are there to be spent, so no
+// index has to be asked whether it confirmed.
+func (o Overlay) Apply(slot uint64, unspent []cardano.UTxO) Effect {
+	walk := overlayWalk{
+		Overlay: o, slot: slot, judged: map[cardano.Hash32]bool{}, available: make(map[cardano.OutRef]bool, len(unspent)),
+		effect: Effect{SpentBy: map[cardano.OutRef]cardano.Hash32{}}, oneSnapshot: len(o.Elsewhere()) == 0,
+	}
+	for _, utxo := range unspent {
+		walk.available[utxo.Ref] = true
+	}
+	records := make([]Record, 0, len(o.records))
+	for _, record := range o.records {
+		records = append(records, record)
+	}
+	// Of two that spend one input, the node has dropped the first to accept the second.
+	slices.SortFunc(records, func(a, b Record) int { return b.SubmittedAt.Compare(a.SubmittedAt) })
+	for _, record := range records {
+		walk.judge(record)
+	}
+	return walk.effect
+}
+
+type overlayWalk struct {
+	Overlay
+	slot        uint64
+	oneSnapshot bool
+	judged      map[cardano.Hash32]bool
+	available   map[cardano.OutRef]bool
+	effect      Effect
+}
+
+func (w *overlayWalk) judge(record Record) {
+	if w.judged[record.Hash] {
+		return
+	}
+	w.judged[record.Hash] = true
+	hasParent := false
+	for _, input := range record.Inputs {
+		if parent, ok := w.records[input.Ref.TxHash]; ok {
+			hasParent = true
+			w.judge(parent)
+		}
+	}
+	expired := record.IsExpired(w.slot) || time.Since(record.SubmittedAt) > MaxWait
+	if expired || slices.ContainsFunc(record.Inputs, func(input Input) bool { return !w.available[input.Ref] }) {
+		// A block between two queries can hide a parent's output from both.
+		if expired || w.oneSnapshot || !hasParent {
+			w.effect.Settled = append(w.effect.Settled, record)
+		}
+		return
+	}
+	decoded, err := tx.Decode(record.CBOR)
+	if err != nil {
+		return
+	}
+	w.effect.Waiting = append(w.effect.Waiting, record)
+	for _, input := range record.Inputs {
+		w.available[input.Ref], w.effect.SpentBy[input.Ref] = false, record.Hash
+	}
+	for i, output := range decoded.Body.Outputs {
+		if ref := (cardano.OutRef{TxHash: record.Hash, Index: uint32(i)}); !w.available[ref] {
+			w.available[ref] = true
+			w.effect.Created = append(w.effect.Created, cardano.UTxO{Ref: ref, Output: output})
+		}
+	}
+}

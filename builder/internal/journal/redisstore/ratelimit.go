@@ -1,0 +1,51 @@
+package redisstore
+
+import (
+	"context"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/ratelimit"
+)
+
+// take keeps the times of a caller's admitted calls, by Redis's clock, so that
+// the replicas' clocks need not agree. It returns the milliseconds to wait.
+var take = redis.NewScript(`
+local calls, limit, window = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[2])
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local oldest = redis.call('LINDEX', calls, 0)
+while oldest and oldest + window <= now do
+  redis.call('LPOP', calls)
+  oldest = redis.call('LINDEX', calls, 0)
+end
+if redis.call('LLEN', calls) >= limit then return oldest + window - now end
+redis.call('RPUSH', calls, now)
+redis.call('PEXPIRE', calls, window)
+return 0`)
+
+type limiter struct {
+	client *Client
+	limit  int
+	own    *ratelimit.Memory
+}
+
+// Limiter gives each caller one budget over all replicas. While Redis is down,
+// each replica enforces the whole limit by itself.
+func (c *Client) Limiter(limit int) ratelimit.Limiter {
+	return limiter{client: c, limit: limit, own: ratelimit.NewMemory(limit)}
+}
+
+func (l limiter) Take(ctx context.Context, caller string) time.Duration {
+	var wait int64
+	err := l.client.do(ctx, func(ctx context.Context) (err error) {
+		wait, err = take.Run(ctx, l.client.redis, []string{"vector:rate:" + caller}, l.limit, ratelimit.Window.Milliseconds()).Int64()
+		return err
+	})
+	if err == nil && wait > 0 {
+		return time.Duration(wait) * time.Millisecond
+	}
+	// Counting here too means that losing Redis, or its data, gives nobody a fresh budget here.
+	return l.own.Take(ctx, caller)
+}

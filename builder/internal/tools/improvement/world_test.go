@@ -1,0 +1,253 @@
+package improvement_test
+
+import (
+	"encoding/json/v2"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
+)
+
+const (
+	ap3x = amount.PerAP3X
+	day  = 24 * time.Hour
+)
+
+// args are loose so that a test can send wrong ones.
+type args map[string]any
+
+func (a args) with(more args) args {
+	joined := maps.Clone(a)
+	maps.Copy(joined, more)
+	return joined
+}
+
+// world is the module's tools on a devnet.
+type world struct {
+	*testbed.Chain
+	network.Deployment
+	t     testing.TB
+	tools []tool.Tool
+}
+
+func newWorld(t testing.TB, c *testbed.Chain, settings improvement.Settings) *world {
+	t.Helper()
+	deployment, err := c.Backend.Deployment(t.Context())
+	require.NoError(t, err)
+	return &world{c, deployment, t, improvement.Tools(c.Backend, registry.NewDirectory(c.Backend), validators.NewSource(c.Client, ""), settings)}
+}
+
+func start(t *testing.T) *world {
+	t.Helper()
+	t.Parallel()
+	return newWorld(t, testbed.Start(t), improvement.Settings{})
+}
+
+// result has the fields that tests read, of any of the tools.
+type result struct {
+	Text   string          `json:"-"`
+	CBOR   cardano.Hex     `json:"txCbor"`
+	TxHash cardano.Hash32  `json:"txHash"`
+	Fee    amount.Lovelace `json:"fee"`
+	Kind   string          `json:"kind"`
+	Total  int             `json:"total"`
+	Next   int             `json:"nextOffset"`
+	Locks  int             `json:"unsubmittedLocks"`
+	Items  []struct {
+		UTxO           cardano.OutRef  `json:"utxo"`
+		State          string          `json:"state"`
+		Stake          amount.Lovelace `json:"stake"`
+		SubmittedAt    time.Time       `json:"submittedAt"`
+		ProposalStatus string          `json:"proposalStatus"`
+		ProposalNow    cardano.OutRef  `json:"proposalNow"`
+	} `json:"items"`
+	size int
+}
+
+func (r result) ref() cardano.OutRef { return cardano.OutRef{TxHash: r.TxHash} }
+
+func (w *world) call(suffix string, arguments args) (r result, err error) {
+	w.t.Helper()
+	i := slices.IndexFunc(w.tools, func(t tool.Tool) bool { return strings.HasSuffix(t.Name, "_"+suffix) })
+	raw, err := json.Marshal(arguments)
+	require.NoError(w.t, err)
+	out, err := w.tools[i].Call(w.t.Context(), raw)
+	if err != nil {
+		return r, err
+	}
+	raw, err = json.Marshal(out)
+	require.NoError(w.t, err)
+	require.NoError(w.t, json.Unmarshal(raw, &r))
+	r.Text, r.size = out.Text(), len(raw)
+	return r, nil
+}
+
+func (w *world) ok(suffix string, arguments args) result {
+	w.t.Helper()
+	r, err := w.call(suffix, arguments)
+	require.NoError(w.t, err)
+	return r
+}
+
+func (w *world) refused(suffix string, arguments args, code fault.Code, words string) {
+	w.t.Helper()
+	_, err := w.call(suffix, arguments)
+	if assert.ErrorContains(w.t, err, words) {
+		assert.Equal(w.t, code, fault.CodeOf(err), err)
+	}
+}
+
+func (w *world) wait(d time.Duration) {
+	w.t.Helper()
+	_, err := w.Advance(d)
+	require.NoError(w.t, err)
+}
+
+func (w *world) now() records.Timestamp {
+	w.t.Helper()
+	env, err := w.Backend.Env(w.t.Context())
+	require.NoError(w.t, err)
+	return records.At(env.Now())
+}
+
+func (w *world) at(script cardano.Hash28) []cardano.UTxO {
+	w.t.Helper()
+	utxos, err := w.Client.UTxOsAt(w.t.Context(), cardano.ScriptAddress(script))
+	require.NoError(w.t, err)
+	return utxos
+}
+
+func output(script cardano.Hash28, coin amount.Lovelace, datum []byte, tokens ...cardano.Asset) cardano.Output {
+	out := cardano.Output{Address: cardano.ScriptAddress(script), Value: cardano.Value{Coin: coin}, Datum: datum}
+	for _, token := range tokens {
+		out.Value.Tokens = append(out.Value.Tokens, cardano.Token{Asset: token, Quantity: 1})
+	}
+	return out
+}
+
+// plant puts a record on the chain as a stranger or another builder might have.
+func (w *world) plant(script cardano.Hash28, coin amount.Lovelace, datum []byte, tokens ...cardano.Asset) cardano.OutRef {
+	w.t.Helper()
+	return w.Create(output(script, coin, datum, tokens...))[0].Ref
+}
+
+func (w *world) proposalToken(name string) cardano.Asset {
+	return cardano.Asset{Policy: w.ProposalMint, Name: records.ProposalPrefix + name}
+}
+
+func (w *world) datum(author records.Author) records.Proposal {
+	return records.Proposal{
+		Author: author, Subject: records.Subject{Type: records.GeneralSuggestion}, URI: "ipfs://planted",
+		Stake: 25 * ap3x, SubmittedAt: w.now(), ReviewWindow: (7 * day).Milliseconds(),
+	}
+}
+
+// crowd plants proposals, and an endorsement of each.
+func (w *world) crowd(count int) {
+	datum := w.datum(records.Author{})
+	var proposals, endorsements []cardano.Output
+	for i := range count {
+		datum.SubmittedAt--
+		proposals = append(proposals, output(w.ProposalSpend, 25*ap3x, records.Encode(datum), w.proposalToken(strconv.Itoa(i))))
+	}
+	for _, proposal := range w.Create(proposals...) {
+		endorsement := records.Endorsement{Proposal: proposal.Ref, Stake: 10 * ap3x, CreatedAt: datum.SubmittedAt}
+		endorsements = append(endorsements, output(w.EndorsementSpend, 10*ap3x, records.Encode(endorsement)))
+	}
+	w.Create(endorsements...)
+}
+
+// agent is a funded wallet with a registered agent.
+type agent struct {
+	testbed.Wallet
+	records.Author
+	w *world
+}
+
+func (w *world) agent(name string) agent { return w.agentWith(name, 1000*ap3x) }
+
+func (w *world) agentWith(name string, coin amount.Lovelace) agent {
+	wallet := testbed.NewWallet(name)
+	did := records.DID{Policy: w.Registry, Name: cardano.Sum32([]byte(name))}
+	owner := records.Key(wallet.KeyHash)
+	w.plant(w.Registry, records.AgentDeposit, records.Encode(records.Agent{Owner: owner, Name: name}), did.Asset())
+	w.Give(wallet.Address, coin)
+	return agent{wallet, records.Author{Agent: did.Name, Owner: owner}, w}
+}
+
+func (a agent) args(more args) args {
+	return args{"changeAddress": a.Address, "agentDid": a.Agent}.with(more)
+}
+
+func document(text string) cardano.Hash32 { return cardano.Sum32([]byte(text)) }
+
+func (a agent) proposal(more args) args {
+	return a.args(args{"proposalType": "GeneralSuggestion", "stakeApex": 25, "proposalHash": document("first"), "storageUri": "ipfs://first"}).with(more)
+}
+
+func (a agent) critique(of cardano.OutRef, more args) args {
+	return a.args(args{"proposalTxHash": of.TxHash, "critiqueType": "Opposing", "stakeApex": 5, "critiqueHash": document("no"), "storageUri": "ipfs://no"}).with(more)
+}
+
+func (a agent) endorsement(of cardano.OutRef) args {
+	return a.args(args{"proposalTxHash": of.TxHash, "stakeApex": 10})
+}
+
+func (a agent) amendment(of cardano.OutRef, text string) args {
+	return a.args(args{"proposalTxHash": of.TxHash, "proposalHash": document(text), "storageUri": "ipfs://" + text})
+}
+
+func (a agent) withdrawal(of cardano.OutRef) args {
+	return args{"changeAddress": a.Address, "utxoRef": args{"txHash": of.TxHash, "outputIndex": of.Index}}
+}
+
+func (a agent) lock(ref cardano.OutRef) args { return a.args(args{"lockTxHash": ref.TxHash}) }
+
+// run builds, signs and submits.
+func (a agent) run(suffix string, arguments args) result {
+	t := a.w.t
+	t.Helper()
+	built := a.w.ok(suffix, arguments)
+	signed, err := tx.Decode(a.Sign(t, built.CBOR))
+	require.NoError(t, err)
+	_, err = a.w.Backend.Submit(t.Context(), signed)
+	require.NoError(t, err)
+	return built
+}
+
+func (a agent) propose() cardano.OutRef {
+	a.w.t.Helper()
+	return a.run("proposal_spend", a.lock(a.run("proposal_lock", a.proposal(nil)).ref())).ref()
+}
+
+func (a agent) criticise(of cardano.OutRef) cardano.OutRef {
+	a.w.t.Helper()
+	return a.run("critique_spend", a.lock(a.run("critique", a.critique(of, nil)).ref())).ref()
+}
+
+func (a agent) withdraw(ref cardano.OutRef) result {
+	a.w.t.Helper()
+	return a.run("withdraw", a.withdrawal(ref))
+}
+
+func (a agent) stakes() result {
+	a.w.t.Helper()
+	return a.w.ok("browse", args{"entity": "stakes", "address": a.Address})
+}
