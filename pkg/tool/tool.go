@@ -49,6 +49,11 @@ type Spec struct {
 	Effect      Effect
 	// Failure opens the text of an error, as in "Failed to get balance".
 	Failure string
+	// Builds marks a tool that makes a transaction, which a read-only server leaves out.
+	Builds bool
+	// Waits marks a tool that may take minutes. It has limits of its own, and ends
+	// as soon as its caller cancels.
+	Waits bool
 }
 
 // Handler runs a tool on the raw JSON of its arguments.
@@ -85,7 +90,12 @@ func New[In any, Out Result](spec Spec, run func(context.Context, In) (Out, erro
 
 func (t Tool) definition() mcp.Tool {
 	has := func(effect Effect) bool { return t.Effect&effect != 0 }
+	var meta *mcp.Meta
+	if t.Waits {
+		meta = mcp.NewMetaFromMap(map[string]any{waitsKey: true})
+	}
 	return mcp.Tool{
+		Meta:            meta,
 		Name:            t.Name,
 		Title:           t.Title,
 		Description:     t.Description,
@@ -98,4 +108,12 @@ func (t Tool) definition() mcp.Tool {
 			OpenWorldHint:   new(has(OpenWorld)),
 		},
 	}
+}
+
+// waitsKey carries Spec.Waits in a tool's definition, for relays.
+const waitsKey = "vector/waits"
+
+// Waits reports whether another server's tool has Spec.Waits.
+func Waits(definition mcp.Tool) bool {
+	return definition.Meta != nil && definition.Meta.AdditionalFields[waitsKey] == true
 }

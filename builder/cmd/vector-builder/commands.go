@@ -25,11 +25,11 @@ func scriptsCommand(f *flags) *cobra.Command {
 				return err
 			}
 			defer s.close()
-			deployment, err := s.backend.Deployment(cmd.Context())
+			deployment, err := s.kit.Deployment(cmd.Context())
 			if err != nil {
 				return err
 			}
-			files, err := validators.Folder(args[0]).Fetch(cmd.Context(), s.backend.Chain, deployment)
+			files, err := validators.Folder(args[0]).Fetch(cmd.Context(), s.chain, deployment)
 			for _, file := range files {
 				fmt.Fprintln(cmd.OutOrStdout(), file)
 			}

@@ -63,8 +63,8 @@ validators, or the deployed ones if VECTOR_SCRIPTS_DIR holds them. See docs/devn
 }
 
 // startDevnet makes blocks until the context ends.
-func startDevnet(ctx context.Context, scripts validators.Folder, config devnet.Config) (chain *devnet.Devnet, err error) {
-	if config.Genesis, err = validators.NewGenesis(scripts); err != nil {
+func startDevnet(ctx context.Context, scripts string, config devnet.Config) (chain *devnet.Devnet, err error) {
+	if config.Genesis, err = validators.NewGenesis(validators.Folder(scripts)); err != nil {
 		return nil, err
 	}
 	if chain, err = devnet.New(config); err != nil {

@@ -11,8 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 )
 
 const doctorTimeout = 8 * time.Second
@@ -50,7 +51,7 @@ func (f *flags) services() (*services, error) {
 
 func examine(ctx context.Context, s *services, r *report) error {
 	access := "callers need a token"
-	if s.settings.Access.Tokens.Open() {
+	if s.tokens.Open() {
 		access = "access is open"
 	}
 	r.ok("settings", "listens on %s; %s", s.settings.Address, access)
@@ -61,12 +62,12 @@ func examine(ctx context.Context, s *services, r *report) error {
 			r.ok("redis", "answers")
 		}
 	}
-	health := s.backend.Chain.Health(ctx)
+	health := s.chain.Health(ctx)
 	for _, endpoint := range health {
 		r.endpoint(endpoint)
 	}
 	if health.Up(chain.Ogmios) {
-		r.network(ctx, s.backend)
+		r.network(ctx, s.kit)
 	}
 	if r.failed {
 		return errors.New("some checks failed; VECTOR_LOG_LEVEL=debug shows the detail")
@@ -102,7 +103,7 @@ func (r *report) endpoint(e chain.EndpointHealth) {
 	}
 }
 
-func (r *report) network(ctx context.Context, b *backend.Backend) {
+func (r *report) network(ctx context.Context, b *kit.Kit) {
 	found, err := b.Identify(ctx)
 	if err == nil {
 		_, err = b.Env(ctx)
@@ -110,7 +111,7 @@ func (r *report) network(ctx context.Context, b *backend.Backend) {
 	switch {
 	case err != nil:
 		r.fail("network", "%v", err)
-	case found.Name == backend.UnknownNetwork:
+	case found.Name == view.UnknownNetwork:
 		r.ok("network", "not one of Vector's: payments work, the registry and the module do not")
 	default:
 		r.ok("network", "%s", found.Name)

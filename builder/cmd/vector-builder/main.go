@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -19,7 +18,6 @@ import (
 )
 
 func main() {
-	spareSmallHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process without waiting for the drain.
 	context.AfterFunc(ctx, stop)
@@ -93,11 +91,15 @@ func (f *flags) settings() (config.Config, error) {
 	}
 	settings, err := config.Load(source, transport)
 	if err != nil {
-		return settings, errors.Join(errors.New("these settings are malformed:"), err) //nolint:staticcheck // A list follows the colon.
+		return settings, malformed(err)
 	}
 	slog.SetDefault(server.NewLogger(os.Stderr, settings.Log))
 	if present && f.stdio {
 		slog.Info("with --stdio, ./.env is read only if --env-file names it")
 	}
 	return settings, nil
+}
+
+func malformed(settings error) error {
+	return fmt.Errorf("these settings are malformed:\n%w", settings)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/relay"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
 
@@ -24,7 +25,7 @@ func serve(ctx context.Context, f *flags) error {
 		return err
 	}
 	if f.remote != "" {
-		mirror, err := relay.New(f.remote, settings.RemoteToken)
+		mirror, err := relay.New(f.remote, settings.RemoteToken, instructions)
 		if err != nil {
 			return err
 		}
@@ -35,8 +36,12 @@ func serve(ctx context.Context, f *flags) error {
 		return err
 	}
 	defer s.close()
+	advice := instructions
+	if settings.ReadOnly {
+		advice = readOnlyInstructions
+	}
 	mcp := server.New(server.Config{
-		Tools: catalogue(s), ReadOnly: settings.ReadOnly, Access: settings.Access, Limits: settings.Limits,
+		Instructions: advice, Tools: catalogue(s), ReadOnly: settings.ReadOnly, Access: settings.Access, Tokens: s.tokens, Limits: settings.Limits,
 		Limiter: s.limiter(), Metrics: s.metrics, Probe: s.probe,
 	})
 	if s.metrics != nil {
@@ -50,16 +55,16 @@ func serve(ctx context.Context, f *flags) error {
 		slog.Info("serving MCP on stdio", "version", version.Number, "network", networkOf(settings))
 		return mcp.ServeStdio(ctx, os.Stdin, os.Stdout)
 	}
-	return serveHTTP(ctx, mcp, settings)
+	return serveHTTP(ctx, mcp, settings, s.tokens)
 }
 
-func serveHTTP(ctx context.Context, mcp *server.Server, settings config.Config) error {
+func serveHTTP(ctx context.Context, mcp *server.Server, settings config.Config, admitted tokens.Set) error {
 	listener, err := listen(settings.Address)
 	if err != nil {
 		return fmt.Errorf("%w; set PORT or HOST to listen elsewhere", err)
 	}
 	access := "tokens"
-	if settings.Access.Tokens.Open() {
+	if admitted.Open() {
 		access = "open"
 		if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 			slog.Warn("access is open to anyone who can reach this port; set MCP_AUTH_TOKENS to close it")

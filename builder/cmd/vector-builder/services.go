@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
@@ -16,13 +15,18 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/ratelimit"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 // services are what the tools stand on. They outlive the drain.
 type services struct {
 	settings config.Config
-	backend  *backend.Backend
+	chain    *chain.Client
+	kit      *kit.Kit
+	tokens   tokens.Set
 	scripts  *validators.Source
 	// Each of these is nil unless the settings ask for it.
 	devnet  *devnet.Devnet
@@ -34,7 +38,11 @@ type services struct {
 
 // startServices waits for no upstream.
 func startServices(settings config.Config) (*services, error) {
-	s := &services{settings: settings}
+	admitted, err := tokens.Load(settings.Access)
+	if err != nil {
+		return nil, malformed(err)
+	}
+	s := &services{settings: settings, tokens: admitted}
 	if settings.MetricsAddress != "" {
 		s.metrics = server.NewMetrics()
 	}
@@ -51,10 +59,11 @@ func startServices(settings config.Config) (*services, error) {
 		s.redis = redisstore.New(*settings.Redis, s.metrics.ObserveUpstream)
 		store = s.redis.Pending()
 	}
-	s.backend = backend.New(backend.Config{
-		Chain: chain.New(upstreams), Pending: store, Network: settings.Chain.Network, Explorer: settings.Chain.Explorer,
+	s.chain = chain.New(upstreams)
+	s.kit = kit.New(view.Config{
+		Chain: s.chain.Services(), Journal: store, Network: settings.Chain.Network, Explorer: settings.Chain.Explorer,
 	})
-	s.scripts = validators.NewSource(s.backend.Chain, settings.Scripts)
+	s.scripts = validators.NewSource(s.chain, validators.Folder(settings.Scripts))
 	return s, nil
 }
 
@@ -85,7 +94,7 @@ func (s *services) limiter() ratelimit.Limiter {
 	case limit == 0:
 		return nil
 	case s.redis != nil:
-		return s.redis.Limiter(limit)
+		return ratelimit.NewShared(s.redis, limit)
 	default:
 		return ratelimit.NewMemory(limit)
 	}
@@ -109,8 +118,8 @@ func (s *services) probe(ctx context.Context) []server.Check {
 		health            chain.Health
 		network, redisErr error
 	)
-	probing.Go(func() { health = s.backend.Chain.Health(ctx) })
-	probing.Go(func() { _, network = s.backend.Identify(ctx) })
+	probing.Go(func() { health = s.chain.Health(ctx) })
+	probing.Go(func() { _, network = s.kit.Identify(ctx) })
 	if s.redis != nil {
 		redisErr = s.redis.Ping(ctx)
 	}

@@ -11,10 +11,6 @@ import (
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
-	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 )
 
 // Config is every setting, with its default filled in.
@@ -26,8 +22,8 @@ type Config struct {
 	ReadOnly       bool
 	Chain          Chain
 	// Scripts is the folder of deployed validators, if there is one.
-	Scripts validators.Folder
-	Module  improvement.Settings
+	Scripts string
+	Module  Module
 	Access  Access
 	Limits  Limits
 	// Redis is nil for a builder that works alone.
@@ -39,7 +35,9 @@ type Config struct {
 
 // Access says who may call, and how to tell callers apart.
 type Access struct {
-	Tokens tokens.Set
+	// Tokens are entries of the form token or label:token.
+	Tokens     []string
+	TokensFile string
 	// Origins is empty if the operator has not chosen any; "*" is every origin.
 	Origins        []string
 	Hosts          []string
@@ -98,10 +96,9 @@ func Load(source Source, transport Transport) (Config, error) {
 }
 
 func (r *reader) access() Access {
-	fixed, err := tokens.ParseList(r.entries("MCP_AUTH_TOKENS"))
-	r.fail("MCP_AUTH_TOKENS", err)
 	return Access{
-		Tokens:         tokens.Set{Fixed: fixed, File: one(r, "MCP_AUTH_TOKENS_FILE", nil, tokens.OpenFile)},
+		Tokens:         r.entries("MCP_AUTH_TOKENS"),
+		TokensFile:     r.text("MCP_AUTH_TOKENS_FILE"),
 		Origins:        many(r, "VECTOR_ALLOWED_ORIGINS", origin),
 		Hosts:          many(r, "VECTOR_ALLOWED_HOSTS", hostName),
 		TrustedProxies: many(r, "VECTOR_TRUSTED_PROXIES", addressRange),
@@ -144,11 +141,11 @@ func listenAddress(text string) (string, error) {
 	return net.JoinHostPort(host, port), nil
 }
 
-func folder(path string) (validators.Folder, error) {
+func folder(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return "", errors.New("must be a folder; vector-builder scripts fetch fills one")
 	}
-	return validators.Folder(path), nil
+	return path, nil
 }
 
 func redisURL(text string) (*redis.Options, error) {

@@ -28,7 +28,7 @@ func TestDefaults(t *testing.T) {
 	settings := load(t, env{"PORT": " ", "MCP_AUTH_TOKENS": ""})
 	assert.Equal(t, "127.0.0.1:3000", settings.Address)
 	assert.Empty(t, settings.MetricsAddress)
-	assert.True(t, settings.Access.Tokens.Open())
+	assert.Empty(t, settings.Access.Tokens)
 	assert.Equal(t, network.TestnetName, settings.Chain.Network)
 	assert.Equal(t, config.Limits{
 		RatePerMinute: 60, Calls: config.Bound{Total: 512, PerCaller: 64}, Awaits: config.Bound{Total: 1024, PerCaller: 64},
@@ -76,8 +76,7 @@ func TestAMalformedSettingIsNamedAndNotQuoted(t *testing.T) {
 		"VECTOR_NETWORK":               {"s3cret"},
 		"VECTOR_OGMIOS_URL":            {"ws://s3cret", "s3cret:1337", "http://a,http://u:s3cret@b:x", ","},
 		"VECTOR_REDIS_URL":             {"redis://u:s3cret@host:x", "http://s3cret"},
-		"MCP_AUTH_TOKENS":              {"s3cret:", "a:s3cret s3cret", "a:s3cret,b:s3cret", ", ,"},
-		"MCP_AUTH_TOKENS_FILE":         {"s3cret"},
+		"MCP_AUTH_TOKENS":              {", ,"},
 		"VECTOR_RATE_LIMIT_PER_MINUTE": {"0", "1e3"},
 		"VECTOR_MAX_AWAITS_PER_CALLER": {"0"},
 		"VECTOR_TRUSTED_PROXIES":       {"s3cret", "10.0.0.0/33"},

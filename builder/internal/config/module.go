@@ -5,16 +5,44 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/documents"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
+// Module has the operator's settings for the Self-Improvement Module. With the zero value everything follows the network,
+// and no document is uploaded.
+type Module struct {
+	// Each hash that is set replaces the network's.
+	Registry                    cardano.Hash28
+	ProposalSpend, ProposalMint cardano.Hash28
+	CritiqueSpend, CritiqueMint cardano.Hash28
+	EndorsementSpend            cardano.Hash28
+	Treasury                    cardano.Address
+
+	// These say where to look first. One that is spent or holds something else is passed over.
+	ProposalSpendRef, ProposalMintRef cardano.OutRef
+	ParamsRef, CrossRefsRef           cardano.OutRef
+
+	Bucket *Bucket
+}
+
+// Bucket is an S3 bucket that pins what it is given on IPFS.
+type Bucket struct {
+	Endpoint, Region     string
+	AccessKey, SecretKey string
+	Name                 string
+}
+
+// Filebase's S3 service.
+const (
+	defaultEndpoint = "https://s3.filebase.com"
+	defaultRegion   = "us-east-1"
+)
+
 // module reads the Self-Improvement Module's overrides and its document store.
-func (r *reader) module() improvement.Settings {
+func (r *reader) module() Module {
 	// Only the oracle's own transactions read its output, but a mistake is still worth a word.
 	optional[cardano.OutRef](r, "GOV_ORACLE_UTXO")
-	return improvement.Settings{
+	return Module{
 		Registry:         optional[cardano.Hash28](r, "AGENT_REGISTRY_POLICY"),
 		ProposalSpend:    optional[cardano.Hash28](r, "GOV_PROPOSAL_SPEND_HASH"),
 		ProposalMint:     optional[cardano.Hash28](r, "GOV_PROPOSAL_MINT_HASH"),
@@ -30,12 +58,12 @@ func (r *reader) module() improvement.Settings {
 	}
 }
 
-func (r *reader) bucket() *documents.Bucket {
+func (r *reader) bucket() *Bucket {
 	names := []string{"FILEBASE_ACCESS_KEY", "FILEBASE_SECRET_KEY", "FILEBASE_BUCKET"}
-	bucket := &documents.Bucket{
+	bucket := &Bucket{
 		AccessKey: r.text(names[0]), SecretKey: r.text(names[1]), Name: r.text(names[2]),
-		Endpoint: strings.TrimRight(one(r, "FILEBASE_ENDPOINT", documents.DefaultEndpoint, HTTPURL), "/"),
-		Region:   cmp.Or(r.text("FILEBASE_REGION"), documents.DefaultRegion),
+		Endpoint: strings.TrimRight(one(r, "FILEBASE_ENDPOINT", defaultEndpoint, HTTPURL), "/"),
+		Region:   cmp.Or(r.text("FILEBASE_REGION"), defaultRegion),
 	}
 	if bucket.AccessKey == "" && bucket.SecretKey == "" {
 		return nil

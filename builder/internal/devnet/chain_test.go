@@ -123,7 +123,7 @@ func TestAdvance(t *testing.T) {
 	submit(t, c, confirmed)
 	assert.Equal(t, http.StatusOK, post(t, c.URL+"/devnet/advance", `{"seconds":86400}`).status)
 	assert.InDelta(t, before+86400, c.Env().Slot, 300)
-	assert.Len(t, c.UTxOsAt(bob.Address), 1, "what was waiting confirms before the leap")
+	assert.Len(t, c.UTxOsAt(bob.Address), 1, "what was waiting confirms before the clock moves")
 
 	forgotten, _ := move(c.Give(alice.Address, 10*ap3x), bob.Address)
 	submit(t, c, forgotten)

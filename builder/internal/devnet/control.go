@@ -45,7 +45,7 @@ type fundRequest struct {
 }
 
 type fundedOutput struct {
-	gift
+	Gift
 	Datum     cardano.Hex    `json:"datum,omitzero"`
 	DatumHash cardano.Hash32 `json:"datumHash,omitzero"`
 	Script    *fundedScript  `json:"script,omitzero"`
@@ -64,7 +64,7 @@ type fundReply struct {
 func (d *Devnet) fundMany(_ context.Context, in fundRequest) (reply fundReply, err error) {
 	var outputs []cardano.Output
 	for i, wanted := range in.Outputs {
-		output, err := wanted.output()
+		output, err := wanted.Output()
 		if err != nil {
 			return reply, fmt.Errorf("outputs[%d].%w", i, err)
 		} else if len(outputs)+wanted.Count > maxFundedOutputs {
@@ -85,15 +85,15 @@ func (d *Devnet) fundMany(_ context.Context, in fundRequest) (reply fundReply, e
 }
 
 type advanceRequest struct {
-	leap
+	ClockStep
 	DropMempool bool `json:"dropMempool,omitzero"`
 }
 
-func (d *Devnet) advanceOrRestart(ctx context.Context, in advanceRequest) (advanced, error) {
+func (d *Devnet) advanceOrRestart(ctx context.Context, in advanceRequest) (Clock, error) {
 	if in.DropMempool {
 		d.DropMempool()
 	}
-	return d.advanceTool(ctx, in.leap)
+	return d.MoveClock(ctx, in.ClockStep)
 }
 
 // Stats describes the chain and the work asked of it.

@@ -109,16 +109,3 @@ type Store interface {
 	// Settle removes records from under their Keys. Get still finds them.
 	Settle(ctx context.Context, records []Record) error
 }
-
-type callerKey struct{}
-
-// WithCaller says whose builds steer the selections made under ctx.
-func WithCaller(ctx context.Context, id string) context.Context {
-	return context.WithValue(ctx, callerKey{}, id)
-}
-
-// Caller returns the id given to WithCaller, or "".
-func Caller(ctx context.Context) string {
-	id, _ := ctx.Value(callerKey{}).(string)
-	return id
-}

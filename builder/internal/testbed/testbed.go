@@ -1,4 +1,4 @@
-// Package testbed runs a devnet within a test, with a backend on it and wallets
+// Package testbed runs a devnet within a test, with a tool kit on it and wallets
 // that sign. Use it from an external test package if the devnet imports yours.
 package testbed
 
@@ -11,11 +11,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -24,10 +25,10 @@ import (
 // Chain is a devnet on loopback. It makes no empty blocks.
 type Chain struct {
 	*devnet.Devnet
-	URL     string
-	Client  *chain.Client
-	Backend *backend.Backend
-	t       testing.TB
+	URL    string
+	Client *chain.Client
+	Kit    *kit.Kit
+	t      testing.TB
 }
 
 // Start serves a chain that confirms each transaction as it is accepted. It runs
@@ -53,7 +54,7 @@ func StartWith(t testing.TB, config devnet.Config) *Chain {
 	t.Cleanup(server.Close)
 	client := chain.New(Upstreams(server.URL))
 	t.Cleanup(client.Close)
-	return &Chain{d, server.URL, client, backend.New(backend.Config{Chain: client, Pending: journal.NewMemory()}), t}
+	return &Chain{d, server.URL, client, kit.New(view.Config{Chain: client.Services(), Journal: journal.NewMemory()}), t}
 }
 
 // Upstreams points a client at the devnets served at the URLs.

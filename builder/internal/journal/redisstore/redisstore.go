@@ -52,11 +52,11 @@ func (c *Client) Close() error { return c.redis.Close() }
 
 // Ping reports whether Redis answers.
 func (c *Client) Ping(ctx context.Context) error {
-	return c.do(ctx, func(ctx context.Context) error { return c.redis.Ping(ctx).Err() })
+	return c.Do(ctx, func(ctx context.Context, connection *redis.Client) error { return connection.Ping(ctx).Err() })
 }
 
-// do runs one request, even for a caller that has gone: a submission must be recorded.
-func (c *Client) do(ctx context.Context, request func(context.Context) error) error {
+// Do runs one request, even for a caller that has gone: a submission must be recorded.
+func (c *Client) Do(ctx context.Context, request func(context.Context, *redis.Client) error) error {
 	start := time.Now()
 	if at := c.retryAt.Load(); at != nil {
 		// After the cooldown, one call finds out for all.
@@ -66,7 +66,7 @@ func (c *Client) do(ctx context.Context, request func(context.Context) error) er
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	if err := request(ctx); err != nil {
+	if err := request(ctx, c.redis); err != nil {
 		c.observe("redis", Unavailable, time.Since(start))
 		if c.retryAt.Swap(new(time.Now().Add(cooldown))) == nil {
 			slog.ErrorContext(ctx, "redis is down; this replica works from its own memory", "error", err)
@@ -82,8 +82,8 @@ func (c *Client) do(ctx context.Context, request func(context.Context) error) er
 
 // run runs a script that returns a list of strings.
 func (c *Client) run(ctx context.Context, script *redis.Script, args ...any) (reply []string, err error) {
-	err = c.do(ctx, func(ctx context.Context) error {
-		reply, err = script.Run(ctx, c.redis, nil, args...).StringSlice()
+	err = c.Do(ctx, func(ctx context.Context, connection *redis.Client) error {
+		reply, err = script.Run(ctx, connection, nil, args...).StringSlice()
 		return err
 	})
 	return reply, err

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
-	"github.com/vectormcp/vector-mcp/builder/internal/serve/ratelimit"
 	"github.com/vectormcp/vector-mcp/builder/redistest"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -119,30 +118,14 @@ func TestStoreIsBounded(t *testing.T) {
 	})
 }
 
-func TestReplicasShareOneSlidingWindow(t *testing.T) {
-	client, ctx := connect(t, redistest.Start(t).URL), t.Context()
-	now, err := client.redis.Time(ctx).Result()
-	require.NoError(t, err)
-	require.NoError(t, client.redis.RPush(ctx, "vector:rate:alice", now.Add(-ratelimit.Window).UnixMilli(), now.Add(-20*time.Second).UnixMilli()).Err())
-
-	assert.Zero(t, client.Limiter(2).Take(ctx, "alice"), "the older call has left the window")
-	wait := client.Limiter(2).Take(ctx, "alice")
-	assert.True(t, wait > 0 && wait <= 40*time.Second, wait)
-	assert.Zero(t, client.Limiter(2).Take(ctx, "bob"))
-	assert.Positive(t, client.redis.PTTL(ctx, "vector:rate:bob").Val())
-}
-
 func TestAReplicaWorksAloneWhileRedisIsDown(t *testing.T) {
 	server, ctx := redistest.Start(t), t.Context()
 	client := connect(t, server.URL)
-	store, limiter := client.Pending(), client.Limiter(2)
+	store := client.Pending()
 	require.NoError(t, store.SaveSubmitted(ctx, submitted(1, "payer")))
 	require.Len(t, overlaying(t, store, "payer"), 1)
-	require.Zero(t, limiter.Take(ctx, "alice"))
 
 	server.Stop()
-	assert.Zero(t, limiter.Take(ctx, "alice"))
-	assert.Positive(t, limiter.Take(ctx, "alice"), "an outage gives no fresh budget")
 	require.NoError(t, store.SaveBuilt(ctx, "alice", built(2), nil))
 	assert.NotNil(t, get(t, store, 2))
 	assert.Len(t, recent(t, store, "alice"), 1)

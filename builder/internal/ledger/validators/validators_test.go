@@ -17,7 +17,7 @@ import (
 
 func TestFetchedScriptsAreReadBackWithoutTheChain(t *testing.T) {
 	c := testbed.Start(t)
-	deployment, err := c.Backend.Deployment(t.Context())
+	deployment, err := c.Kit.Deployment(t.Context())
 	require.NoError(t, err)
 	folder := validators.Folder(filepath.Join(t.TempDir(), "scripts"))
 	files, err := folder.Fetch(t.Context(), c.Client, deployment)
@@ -40,7 +40,7 @@ func TestFetchedScriptsAreReadBackWithoutTheChain(t *testing.T) {
 
 func TestOnlyAPlainOutputIsReferenced(t *testing.T) {
 	c := testbed.Start(t)
-	deployment, err := c.Backend.Deployment(t.Context())
+	deployment, err := c.Kit.Deployment(t.Context())
 	require.NoError(t, err)
 	published, err := c.Client.UTxOsAt(t.Context(), validators.Addresses(deployment.CritiqueMint)...)
 	require.NoError(t, err)

@@ -18,8 +18,8 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/remote"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
@@ -44,7 +44,7 @@ type relay struct {
 }
 
 // New returns a server that forwards to the builder at remoteURL. It does no I/O.
-func New(remoteURL, token string) (*mcpserver.MCPServer, error) {
+func New(remoteURL, token, instructions string) (*mcpserver.MCPServer, error) {
 	u, err := remote.URL(remoteURL, token)
 	if err != nil {
 		return nil, fmt.Errorf("--remote: %w", err)
@@ -56,7 +56,7 @@ func New(remoteURL, token string) (*mcpserver.MCPServer, error) {
 	hooks := &mcpserver.Hooks{}
 	hooks.AddOnRequestInitialization(r.connectForTools)
 	r.local = mcpserver.NewMCPServer(server.Name, version.Number,
-		mcpserver.WithToolCapabilities(false), mcpserver.WithInstructions(server.Instructions), mcpserver.WithHooks(hooks))
+		mcpserver.WithToolCapabilities(false), mcpserver.WithInstructions(instructions), mcpserver.WithHooks(hooks))
 	return r.local, nil
 }
 
@@ -105,18 +105,24 @@ func (r *relay) connect(ctx context.Context) (*client.Client, error) {
 	tools := make([]mcpserver.ServerTool, len(list.Tools))
 	for i, definition := range list.Tools {
 		tools[i] = mcpserver.ServerTool{Tool: definition, Handler: r.forward}
+		if !tool.Waits(definition) {
+			tools[i].Handler = r.forwardToTheEnd
+		}
 	}
 	r.local.SetTools(tools...)
 	r.remote = remote
 	return remote, nil
 }
 
+// forwardToTheEnd ignores cancellation: the end of input cancels too, and a piped
+// request needs its answer.
+func (r *relay) forwardToTheEnd(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	return r.forward(context.WithoutCancel(ctx), request)
+}
+
 // forward passes the arguments on as they were written, so that no number is
 // rounded. Cancelling an await closes the request, which cancels the remote call.
 func (r *relay) forward(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	if request.Params.Name != wallet.AwaitTool {
-		ctx = context.WithoutCancel(ctx) // The end of input cancels too, and a piped request needs its answer.
-	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	params := mcp.CallToolParams{Name: request.Params.Name, Arguments: request.Params.RawArguments}

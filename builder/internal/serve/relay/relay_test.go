@@ -19,7 +19,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/relay"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/wallet"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
@@ -40,9 +40,11 @@ func startRemote(t *testing.T) *remote {
 	r := &remote{cancelled: make(chan struct{})}
 	settings, err := config.Load(func(name string) string { return map[string]string{"MCP_AUTH_TOKENS": "s3cret"}[name] }, config.HTTP)
 	require.NoError(t, err)
-	builder := server.New(server.Config{Access: settings.Access, Limits: settings.Limits, Tools: []tool.Tool{
+	admitted, err := tokens.Load(settings.Access)
+	require.NoError(t, err)
+	builder := server.New(server.Config{Tokens: admitted, Access: settings.Access, Limits: settings.Limits, Tools: []tool.Tool{
 		tool.New(tool.Spec{Name: "echo"}, func(_ context.Context, in quantity) (quantity, error) { return in, nil }),
-		tool.New(tool.Spec{Name: wallet.AwaitTool}, func(ctx context.Context, _ struct{}) (quantity, error) {
+		tool.New(tool.Spec{Name: "await", Waits: true}, func(ctx context.Context, _ struct{}) (quantity, error) {
 			tool.Progress(ctx, 1, 2, "waiting")
 			<-ctx.Done()
 			close(r.cancelled)
@@ -61,7 +63,7 @@ func startRemote(t *testing.T) *remote {
 }
 
 func connect(t *testing.T, url, token, version string) *client.Client {
-	mirror, err := relay.New(url, token)
+	mirror, err := relay.New(url, token, "")
 	require.NoError(t, err)
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
@@ -98,7 +100,7 @@ func TestCallsProgressAndCancellationPassThrough(t *testing.T) {
 			assert.Equal(t, "waiting", progress.Params.AdditionalFields["message"])
 			cancel()
 		})
-		_, err = c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: wallet.AwaitTool, Meta: &mcp.Meta{ProgressToken: 7}}})
+		_, err = c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "await", Meta: &mcp.Meta{ProgressToken: 7}}})
 		require.ErrorIs(t, err, context.Canceled)
 		<-r.cancelled
 	}
@@ -121,6 +123,6 @@ func TestTheRelayOutlivesItsRemote(t *testing.T) {
 func TestTokenFaultsNameTheVariable(t *testing.T) {
 	_, err := connect(t, startRemote(t).url, "wrong", "2025-06-18").ListTools(t.Context(), mcp.ListToolsRequest{})
 	require.ErrorContains(t, err, "VECTOR_REMOTE_TOKEN")
-	_, err = relay.New("http://builder.example/mcp", "s3cret")
+	_, err = relay.New("http://builder.example/mcp", "s3cret", "")
 	require.ErrorContains(t, err, "unencrypted")
 }

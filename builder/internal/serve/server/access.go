@@ -55,9 +55,9 @@ func answerPreflight(w http.ResponseWriter, r *http.Request) {
 // identify fills in who is calling.
 func (s *Server) identify(r *http.Request, who *request) *fault.Error {
 	access := s.config.Access
-	if !access.Tokens.Open() {
+	if !s.config.Tokens.Open() {
 		scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		label, found := access.Tokens.Label(strings.TrimSpace(secret))
+		label, found := s.config.Tokens.Label(strings.TrimSpace(secret))
 		if !found || !strings.EqualFold(scheme, "Bearer") {
 			return fault.New(Unauthorized, "This builder needs a valid token, sent as the header Authorization: Bearer <token>.")
 		}

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/wallet"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
@@ -78,7 +77,7 @@ func logFailure(ctx context.Context, spec tool.Spec, failure *fault.Error, took 
 // admit runs a call only within its caller's rights and limits.
 func (s *Server) admit(spec tool.Spec, next tool.Handler) tool.Handler {
 	places, query := s.calls, isQuery(spec)
-	if spec.Name == wallet.AwaitTool {
+	if spec.Waits {
 		places, next = s.awaits, s.interruptible(next)
 	} else {
 		next = bounded(next)

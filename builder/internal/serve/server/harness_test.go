@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
-	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/ratelimit"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
@@ -41,12 +41,12 @@ type fixture struct {
 
 func (f *fixture) tools() []tool.Tool {
 	named := func(name string, effect tool.Effect, run func(context.Context) (string, error)) tool.Tool {
-		return tool.New(tool.Spec{Name: name, Effect: effect, Failure: "Failed"}, func(ctx context.Context, _ struct{}) (said, error) {
+		return tool.New(tool.Spec{Name: name, Effect: effect, Failure: "Failed", Builds: name == "vector_build_it", Waits: name == await}, func(ctx context.Context, _ struct{}) (said, error) {
 			words, err := run(ctx)
 			return said{words}, err
 		})
 	}
-	whoami := func(ctx context.Context) (string, error) { return "<" + journal.Caller(ctx) + ">", nil }
+	whoami := func(ctx context.Context) (string, error) { return "<" + tool.CallerOf(ctx).ID + ">", nil }
 	block := func(ctx context.Context) (string, error) {
 		f.entered <- struct{}{}
 		select {
@@ -78,6 +78,8 @@ func start(t *testing.T, env ...string) *fixture {
 		return ""
 	}, config.HTTP)
 	require.NoError(t, err)
+	admitted, err := tokens.Load(settings.Access)
+	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	f := &fixture{
@@ -85,7 +87,7 @@ func start(t *testing.T, env ...string) *fixture {
 		entered: make(chan struct{}, 100), release: make(chan struct{}), served: make(chan error, 1),
 	}
 	s := server.New(server.Config{
-		Tools: f.tools(), ReadOnly: settings.ReadOnly, Access: settings.Access, Limits: settings.Limits, Metrics: f.metrics,
+		Tools: f.tools(), ReadOnly: settings.ReadOnly, Access: settings.Access, Tokens: admitted, Limits: settings.Limits, Metrics: f.metrics,
 		Limiter: ratelimit.NewMemory(settings.Limits.RatePerMinute),
 		Probe:   func(context.Context) []server.Check { return f.checks },
 	})

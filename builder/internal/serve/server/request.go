@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
-	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // request is what is known of whoever asked.
@@ -26,7 +26,7 @@ type request struct {
 type requestKey struct{}
 
 func withRequest(ctx context.Context, r *request) context.Context {
-	return context.WithValue(journal.WithCaller(ctx, r.caller), requestKey{}, r)
+	return context.WithValue(tool.WithCaller(ctx, tool.Caller{ID: r.caller}), requestKey{}, r)
 }
 
 func requestOf(ctx context.Context) *request {

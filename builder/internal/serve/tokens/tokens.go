@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 )
 
 type digest [sha256.Size]byte
@@ -69,6 +71,20 @@ func splitLabel(entry string) (label, value string) {
 type Set struct {
 	Fixed []Token
 	File  *File
+}
+
+// Load reads the tokens that the settings name. The error has a line for each malformed setting.
+func Load(access config.Access) (set Set, err error) {
+	if set.Fixed, err = ParseList(access.Tokens); err != nil {
+		err = fmt.Errorf("MCP_AUTH_TOKENS: %w", err)
+	}
+	if access.TokensFile != "" {
+		var fileErr error
+		if set.File, fileErr = OpenFile(access.TokensFile); fileErr != nil {
+			err = errors.Join(err, fmt.Errorf("MCP_AUTH_TOKENS_FILE: %w", fileErr))
+		}
+	}
+	return set, err
 }
 
 // Open reports whether callers need no token. An empty file admits nobody.

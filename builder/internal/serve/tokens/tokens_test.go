@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
 )
 
@@ -62,4 +63,14 @@ func TestFileIsReadAgainAndFailsClosed(t *testing.T) {
 		assert.Equal(t, []string{"refused", "refused"}, admitted())
 		assert.False(t, set.Open())
 	})
+}
+
+func TestAMalformedSettingIsNamedAndNotQuoted(t *testing.T) {
+	for _, access := range []config.Access{
+		{Tokens: []string{"s3cret:"}}, {Tokens: []string{"a:s3cret s3cret"}}, {Tokens: []string{"a:s3cret", "b:s3cret"}}, {TokensFile: "s3cret"},
+	} {
+		_, err := tokens.Load(access)
+		require.ErrorContains(t, err, "MCP_AUTH_TOKENS")
+		assert.NotContains(t, err.Error(), "s3cret")
+	}
 }

@@ -3,21 +3,21 @@
 package contract
 
 import (
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-type tools struct{ *backend.Backend }
+type tools struct{ *kit.Kit }
 
 // Tools lists the family.
-func Tools(b *backend.Backend) []tool.Tool {
+func Tools(b *kit.Kit) []tool.Tool {
 	t := tools{b}
 	return []tool.Tool{
-		tool.New(backend.Spec("vector_build_deploy_contract", "Build a contract's deployment", "Failed to build contract deployment",
+		tool.New(kit.BuildSpec("vector_build_deploy_contract", "Build a contract's deployment", "Failed to build contract deployment",
 			"Build an unsigned first lock at a Plutus script's address, or publish the script for use by reference."), t.deploy),
-		tool.New(backend.Spec("vector_build_interact_contract", "Build a contract call", "Failed to build contract interaction",
+		tool.New(kit.BuildSpec("vector_build_interact_contract", "Build a contract call", "Failed to build contract interaction",
 			"Build an unsigned lock at, or spend from, a Plutus script. Datums and redeemers are CBOR hex or cardano-cli JSON, d87980 by default."), t.interact),
 	}
 }
@@ -31,7 +31,7 @@ const (
 )
 
 type built struct {
-	backend.Built
+	kit.Built
 	Action     action          `json:"action"`
 	Address    cardano.Address `json:"scriptAddress"`
 	ScriptHash cardano.Hash28  `json:"scriptHash"`
@@ -47,17 +47,17 @@ func newBuilt(done action, script cardano.Script) built {
 }
 
 func (b built) Text() string {
-	rows := []backend.Row{
+	rows := []kit.Row{
 		{Label: "Action", Value: string(b.Action)},
 		{Label: "Script Address", Value: b.Address.String()},
 		{Label: "Script Hash", Value: b.ScriptHash.String()},
 		{Label: "Script Type", Value: b.ScriptType},
 	}
 	if b.Action != spend {
-		rows = append(rows, backend.Row{Label: "UTxO", Value: b.UTxO.String()})
+		rows = append(rows, kit.Row{Label: "UTxO", Value: b.UTxO.String()})
 	}
 	if !b.DatumHash.IsZero() {
-		rows = append(rows, backend.Row{Label: "Datum Hash", Value: b.DatumHash.String()})
+		rows = append(rows, kit.Row{Label: "Datum Hash", Value: b.DatumHash.String()})
 	}
 	return b.Render(rows...)
 }

@@ -3,7 +3,8 @@ package contract
 import (
 	"context"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -11,16 +12,16 @@ import (
 )
 
 type interaction struct {
-	backend.Payer
+	kit.Payer
 	Action     action           `json:"action" enum:"spend,lock"`
 	Script     cardano.Hex      `json:"scriptCbor,omitzero"`
 	ScriptType string           `json:"scriptType,omitzero" enum:"PlutusV1,PlutusV2,PlutusV3"`
 	ScriptRef  *cardano.OutRef  `json:"scriptRef,omitzero" doc:"hash#index of the published script, instead of scriptCbor"`
 	Datum      tool.JSON        `json:"datum,omitzero" doc:"To lock with, or to spend an output that has its hash"`
 	Coin       *amount.Lovelace `json:"lovelaceAmount,omitzero" doc:"To lock, 2000000 by default"`
-	Assets     backend.Assets   `json:"assets,omitzero" doc:"To lock"`
+	Assets     tool.Assets      `json:"assets,omitzero" doc:"To lock"`
 	Redeemer   tool.JSON        `json:"redeemer,omitzero"`
-	UTxO       *backend.UTxORef `json:"utxoRef,omitzero" doc:"To spend whole; by default all at the script"`
+	UTxO       *kit.UTxORef     `json:"utxoRef,omitzero" doc:"To spend whole; by default all at the script"`
 	ValidFrom  *moment          `json:"validFrom,omitzero" doc:"ISO time, POSIX ms or now"`
 	ValidUntil *moment          `json:"validUntil,omitzero"`
 	Signers    []signer         `json:"requiredSigners,omitzero" max:"32" doc:"More key hashes or addresses"`
@@ -34,15 +35,15 @@ func (t tools) interact(ctx context.Context, in interaction) (built, error) {
 	if err != nil {
 		return built{}, err
 	}
-	view, script, err := t.survey(ctx, in)
+	snapshot, script, err := t.readScriptAndUTxOs(ctx, in)
 	if err != nil {
 		return built{}, err
 	}
 	var out built
 	if in.Action == lock {
-		out, err = t.lock(ctx, view, in.Payer, script, datum, in.Coin, in.Assets)
+		out, err = t.lock(ctx, snapshot, in.Payer, script, datum, in.Coin, in.Assets)
 	} else {
-		out, err = t.spend(ctx, view, in, script, datum)
+		out, err = t.spend(ctx, snapshot, in, script, datum)
 	}
 	out.Summary += in.unused()
 	return out, err
@@ -61,8 +62,8 @@ func (in interaction) unused() string {
 	}
 }
 
-// survey finds the script, and a view of all that the interaction uses.
-func (t tools) survey(ctx context.Context, in interaction) (*backend.View, cardano.Script, error) {
+// readScriptAndUTxOs finds the script, and a view of all that the interaction uses.
+func (t tools) readScriptAndUTxOs(ctx context.Context, in interaction) (*view.Snapshot, cardano.Script, error) {
 	script, err := t.scriptOf(ctx, in)
 	if err != nil {
 		return nil, script, err
@@ -76,8 +77,8 @@ func (t tools) survey(ctx context.Context, in interaction) (*backend.View, carda
 	} else if in.Action == spend {
 		query.Addresses = append(query.Addresses, cardano.ScriptAddress(script.Hash()))
 	}
-	view, err := t.viewFor(ctx, query, script)
-	return view, script, err
+	snapshot, err := t.viewFor(ctx, query, script)
+	return snapshot, script, err
 }
 
 func (t tools) scriptOf(ctx context.Context, in interaction) (cardano.Script, error) {
@@ -89,11 +90,11 @@ func (t tools) scriptOf(ctx context.Context, in interaction) (cardano.Script, er
 	case in.ScriptRef == nil:
 		return cardano.Script{}, fault.Invalid("scriptCbor", "give scriptCbor with scriptType, or scriptRef.")
 	}
-	view, err := t.View(ctx, backend.Query{Refs: []cardano.OutRef{*in.ScriptRef}})
+	snapshot, err := t.View(ctx, view.Query{Refs: []cardano.OutRef{*in.ScriptRef}})
 	if err != nil {
 		return cardano.Script{}, err
 	}
-	holder, err := published(view, *in.ScriptRef)
+	holder, err := published(snapshot, *in.ScriptRef)
 	if err != nil {
 		return cardano.Script{}, err
 	}
@@ -103,8 +104,8 @@ func (t tools) scriptOf(ctx context.Context, in interaction) (cardano.Script, er
 	return *holder.Script, nil
 }
 
-func published(view *backend.View, ref cardano.OutRef) (cardano.UTxO, error) {
-	holder, found := view.Get(ref)
+func published(snapshot *view.Snapshot, ref cardano.OutRef) (cardano.UTxO, error) {
+	holder, found := snapshot.Get(ref)
 	switch {
 	case !found:
 		return holder, fault.New(fault.NotFound, "scriptRef %s is spent or never existed. Give scriptCbor, or publish the script again.", ref)

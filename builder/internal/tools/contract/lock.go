@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -20,7 +21,7 @@ const defaultCoin = 2 * amount.PerAP3X
 const overhead = 500
 
 type deployment struct {
-	backend.Payer
+	kit.Payer
 	Script     cardano.Hex      `json:"scriptCbor"`
 	ScriptType string           `json:"scriptType" enum:"PlutusV1,PlutusV2,PlutusV3"`
 	Datum      tool.JSON        `json:"initialDatum,omitzero"`
@@ -40,39 +41,39 @@ func (t tools) deploy(ctx context.Context, in deployment) (built, error) {
 	if err != nil {
 		return built{}, err
 	}
-	view, err := t.viewFor(ctx, in.Query(), script)
+	snapshot, err := t.viewFor(ctx, in.Query(), script)
 	if err != nil {
 		return built{}, err
 	}
 	if !in.Publish {
-		return t.lock(ctx, view, in.Payer, script, datum, in.Coin, nil)
+		return t.lock(ctx, snapshot, in.Payer, script, datum, in.Coin, nil)
 	}
-	return t.create(ctx, view, in.Payer, newBuilt(publish, script), cardano.Output{Address: in.ChangeAddress, Script: &script}, in.Coin,
+	return t.create(ctx, snapshot, in.Payer, newBuilt(publish, script), cardano.Output{Address: in.ChangeAddress, Script: &script}, in.Coin,
 		"Publishes the script in a UTxO of this wallet, with %s that payments leave alone. Pass that UTxO as scriptRef.")
 }
 
 // viewFor answers the query, and refuses a script that the chain could never run.
-func (t tools) viewFor(ctx context.Context, query backend.Query, script cardano.Script) (*backend.View, error) {
-	view, err := t.View(ctx, query)
+func (t tools) viewFor(ctx context.Context, query view.Query, script cardano.Script) (*view.Snapshot, error) {
+	snapshot, err := t.View(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	if err := view.Params.CheckScript(script); err != nil {
+	if err := snapshot.Params.CheckScript(script); err != nil {
 		return nil, fault.Invalid("scriptCbor", "is not a %s script that this chain can run, so funds at its address could never be spent: %s. Check the bytes and scriptType.",
 			script.Language, untrusted.Clean(err.Error(), maxShownCause))
 	}
-	return view, checkFits(view, "scriptCbor", script.Bytes)
+	return snapshot, checkFits(snapshot, "scriptCbor", script.Bytes)
 }
 
 // checkFits refuses what a spend, or the publishing before it, would have to carry and could not.
-func checkFits(view *backend.View, field string, content []byte) error {
-	if most := int(view.Params.MaxTxSize) - overhead; len(content) > most {
+func checkFits(snapshot *view.Snapshot, field string, content []byte) error {
+	if most := int(snapshot.Params.MaxTxSize) - overhead; len(content) > most {
 		return fault.New(fault.TooLarge, "%s is %d bytes, and a transaction has room for %d, so funds locked with it could never be spent.", field, len(content), most)
 	}
 	return nil
 }
 
-func (t tools) lock(ctx context.Context, view *backend.View, payer backend.Payer, script cardano.Script, datum []byte, coin *amount.Lovelace, assets backend.Assets) (built, error) {
+func (t tools) lock(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, script cardano.Script, datum []byte, coin *amount.Lovelace, assets tool.Assets) (built, error) {
 	value, err := assets.With(0, "assets")
 	if err != nil {
 		return built{}, err
@@ -83,26 +84,26 @@ func (t tools) lock(ctx context.Context, view *backend.View, payer backend.Payer
 	}
 	output := cardano.Output{Address: out.Address, Value: value, Datum: datum}
 	if script.Language == cardano.PlutusV1 {
-		if err := checkFits(view, "the datum", datum); err != nil {
+		if err := checkFits(snapshot, "the datum", datum); err != nil {
 			return out, err
 		}
 		out.DatumHash = cardano.Sum32(datum)
 		output.Datum, output.DatumHash = nil, out.DatumHash
 		summary += " PlutusV1 cannot read an inline datum, so only its hash goes on chain. Keep the datum: spending needs it."
 	}
-	return t.create(ctx, view, payer, out, output, coin, summary)
+	return t.create(ctx, snapshot, payer, out, output, coin, summary)
 }
 
 // create builds a transaction whose first output is the given one. The summary has a
 // place for its coin.
-func (t tools) create(ctx context.Context, view *backend.View, payer backend.Payer, out built, output cardano.Output, coin *amount.Lovelace, summary string) (built, error) {
-	out.Lovelace = max(defaultCoin, view.Params.MinCoin(output))
+func (t tools) create(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, out built, output cardano.Output, coin *amount.Lovelace, summary string) (built, error) {
+	out.Lovelace = max(defaultCoin, snapshot.Params.MinCoin(output))
 	if coin != nil {
 		out.Lovelace = *coin
 	}
 	output.Value.Coin = out.Lovelace
 	var err error
-	out.Built, err = t.Build(ctx, view, payer, txbuild.Intent{Outputs: []cardano.Output{output}}, fmt.Sprintf(summary, out.Lovelace))
+	out.Built, err = t.Build(ctx, snapshot, payer, txbuild.Intent{Outputs: []cardano.Output{output}}, fmt.Sprintf(summary, out.Lovelace))
 	out.UTxO = cardano.OutRef{TxHash: out.TxHash}
 	return out, err
 }

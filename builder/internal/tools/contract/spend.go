@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -19,9 +20,9 @@ const CodeUnspendable fault.Code = "unspendable"
 // maxSpends is more than the scripts' budget usually allows in one transaction.
 const maxSpends = 100
 
-func (t tools) spend(ctx context.Context, view *backend.View, in interaction, script cardano.Script, datum []byte) (built, error) {
+func (t tools) spend(ctx context.Context, snapshot *view.Snapshot, in interaction, script cardano.Script, datum []byte) (built, error) {
 	out := newBuilt(spend, script)
-	intent, err := in.conditions(view, script)
+	intent, err := in.conditions(snapshot, script)
 	if err != nil {
 		return out, err
 	}
@@ -29,7 +30,7 @@ func (t tools) spend(ctx context.Context, view *backend.View, in interaction, sc
 	if err != nil {
 		return out, err
 	}
-	locked, passedOver, err := t.choose(ctx, view, in, script, datum)
+	locked, passedOver, err := t.choose(ctx, snapshot, in, script, datum)
 	if err != nil {
 		return out, err
 	}
@@ -41,18 +42,18 @@ func (t tools) spend(ctx context.Context, view *backend.View, in interaction, sc
 	if passedOver > 0 {
 		summary += fmt.Sprintf(" It leaves %d that hold a reference script or have no usable datum; name one in utxoRef to see why.", passedOver)
 	}
-	out.Built, err = t.Build(ctx, view, in.Payer, intent, summary)
+	out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, summary)
 	return out, err
 }
 
 // choose takes the output that the caller names, or else all that can be spent.
-func (t tools) choose(ctx context.Context, view *backend.View, in interaction, script cardano.Script, datum []byte) (spends []txbuild.Spend, passedOver int, err error) {
+func (t tools) choose(ctx context.Context, snapshot *view.Snapshot, in interaction, script cardano.Script, datum []byte) (spends []txbuild.Spend, passedOver int, err error) {
 	if in.UTxO != nil {
-		spend, err := t.named(ctx, view, in.UTxO.OutRef(), script, datum)
+		spend, err := t.named(ctx, snapshot, in.UTxO.OutRef(), script, datum)
 		return []txbuild.Spend{spend}, 0, err
 	}
 	address := cardano.ScriptAddress(script.Hash())
-	all := view.At(address)
+	all := snapshot.At(address)
 	for _, utxo := range all {
 		if spend, err := prepare(utxo, script.Language, datum); err == nil && utxo.Script == nil {
 			spends = append(spends, spend)
@@ -69,8 +70,8 @@ func (t tools) choose(ctx context.Context, view *backend.View, in interaction, s
 	return spends, len(all) - len(spends), err
 }
 
-func (t tools) named(ctx context.Context, view *backend.View, ref cardano.OutRef, script cardano.Script, datum []byte) (txbuild.Spend, error) {
-	utxo, found := view.Get(ref)
+func (t tools) named(ctx context.Context, snapshot *view.Snapshot, ref cardano.OutRef, script cardano.Script, datum []byte) (txbuild.Spend, error) {
+	utxo, found := snapshot.Get(ref)
 	if !found {
 		return txbuild.Spend{}, fault.New(fault.NotFound, "utxoRef %s is spent or never existed. See vector_get_utxos for the script's address.", ref)
 	}
@@ -78,9 +79,9 @@ func (t tools) named(ctx context.Context, view *backend.View, ref cardano.OutRef
 		return txbuild.Spend{}, fault.Invalid("utxoRef", "%s is at %s, which this script does not guard. Check scriptType too: it changes the address.", ref, utxo.Address)
 	}
 	if !utxo.DatumHash.IsZero() && utxo.DatumHash != cardano.Sum32(datum) {
-		ctx, cancel := context.WithTimeout(ctx, backend.SideQuery)
+		ctx, cancel := context.WithTimeout(ctx, tracker.SideQuery)
 		defer cancel()
-		datum, _ = t.Chain.Datum(ctx, utxo.DatumHash) // without it, prepare asks the caller
+		datum, _ = t.Datum(ctx, utxo.DatumHash) // without it, prepare asks the caller
 	}
 	return prepare(utxo, script.Language, datum)
 }
@@ -103,7 +104,7 @@ func prepare(utxo cardano.UTxO, language cardano.Language, datum []byte) (txbuil
 
 // conditions gives what a script may look at besides its input: itself, the signers
 // and the validity interval.
-func (in interaction) conditions(view *backend.View, script cardano.Script) (intent txbuild.Intent, err error) {
+func (in interaction) conditions(snapshot *view.Snapshot, script cardano.Script) (intent txbuild.Intent, err error) {
 	key, err := in.Key()
 	if err != nil {
 		return intent, err
@@ -113,7 +114,7 @@ func (in interaction) conditions(view *backend.View, script cardano.Script) (int
 		intent.Signers = append(intent.Signers, cardano.Hash28(other))
 	}
 	if in.ScriptRef != nil {
-		holder, err := published(view, *in.ScriptRef)
+		holder, err := published(snapshot, *in.ScriptRef)
 		if err != nil {
 			return intent, err
 		}
@@ -122,7 +123,7 @@ func (in interaction) conditions(view *backend.View, script cardano.Script) (int
 		}
 		intent.References = []cardano.UTxO{holder}
 	}
-	intent.ValidFrom, intent.ValidUntil, err = in.validity(view.Env)
+	intent.ValidFrom, intent.ValidUntil, err = in.validity(snapshot.Env)
 	return intent, err
 }
 

@@ -10,17 +10,12 @@ import (
 
 	"github.com/rhnvrm/simples3"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 // CodeUploadFailed reports a document that could not be stored.
 const CodeUploadFailed fault.Code = "upload_failed"
-
-// Filebase's S3 service.
-const (
-	DefaultEndpoint = "https://s3.filebase.com"
-	DefaultRegion   = "us-east-1"
-)
 
 const (
 	// MaxCID is well above the 46 or 59 characters of the usual forms.
@@ -30,12 +25,8 @@ const (
 	uploadTimeout = 30 * time.Second
 )
 
-// Bucket is an S3 bucket that pins what it is given on IPFS.
-type Bucket struct {
-	Endpoint, Region     string
-	AccessKey, SecretKey string
-	Name                 string
-}
+// Bucket is where documents are uploaded.
+type Bucket config.Bucket
 
 // Upload stores a document under a name made of kind and its hash, and returns its CID.
 func (b *Bucket) Upload(ctx context.Context, kind string, document Document) (string, error) {

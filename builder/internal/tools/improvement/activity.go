@@ -33,7 +33,7 @@ func (c contracts) activityOf(utxo cardano.UTxO) (activity, bool) {
 func (m *module) activities(author records.Author) []activity {
 	token := m.activityToken(author.Agent)
 	var found []activity
-	for _, utxo := range m.view.At(m.proposals) {
+	for _, utxo := range m.snapshot.At(m.proposals) {
 		if utxo.Value.Quantity(token) == 0 {
 			continue
 		}
@@ -54,7 +54,7 @@ func (m *module) checkPace(activities []activity) error {
 	if active >= m.params.MaxActiveProposals {
 		return fault.New(CodeModuleRule, "the agent has %d active proposals, and the module allows %d. Withdraw one first; an expired one counts until it is withdrawn.", active, m.params.MaxActiveProposals)
 	}
-	if next := m.cooldownEnds(activities); m.view.Now().Before(next) {
+	if next := m.cooldownEnds(activities); m.snapshot.Now().Before(next) {
 		return fault.New(CodeCooldown, "the agent is in the cooldown of %s after its last proposal. It can propose again from %s.", spell(m.params.Cooldown), tool.Time(next))
 	}
 	return nil
@@ -64,7 +64,7 @@ func (m *module) cooldownEnds(activities []activity) time.Time {
 	if len(activities) == 0 {
 		return time.Time{}
 	}
-	return activities[0].LastProposal.Time(m.view.Timeline.Start()).Add(duration(m.params.Cooldown))
+	return activities[0].LastProposal.Time(m.snapshot.Timeline.Start()).Add(duration(m.params.Cooldown))
 }
 
 // count has the intent spend the activity, if it exists yet, and put it back as it now is.

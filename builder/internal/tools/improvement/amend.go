@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -13,7 +13,7 @@ import (
 )
 
 type amendmentArguments struct {
-	backend.Payer
+	kit.Payer
 	Agent records.DID `json:"agentDid,omitzero"`
 	proposalRef
 	Document tool.JSON       `json:"proposalDocument,omitzero" doc:"JSON to publish"`
@@ -23,13 +23,13 @@ type amendmentArguments struct {
 
 type builtAmendment struct {
 	staked
-	paper
+	document
 	Amendments int64 `json:"amendments" doc:"This one included"`
 	Allowed    int64 `json:"maxAmendments"`
 }
 
 func (t *tools) amend(ctx context.Context, in amendmentArguments) (out builtAmendment, err error) {
-	if out.paper, err = t.newPaper(kindProposal, in.Document, in.Hash, in.URI); err != nil {
+	if out.document, err = t.newDocument(kindProposal, in.Document, in.Hash, in.URI); err != nil {
 		return out, err
 	}
 	m, err := t.open(ctx, in.Payer, kindProposal)
@@ -43,16 +43,16 @@ func (t *tools) amend(ctx context.Context, in amendmentArguments) (out builtAmen
 	amendment := func() txbuild.Intent {
 		intent := m.amendment(proposal, out.Hash, out.URI)
 		intent.Outputs[0] = m.withToken(intent.Outputs[0], proposal.token)
-		intent.ValidUntil = m.until(proposal.reviewEnds(m.view.Env))
+		intent.ValidUntil = m.until(proposal.reviewEnds(m.snapshot.Env))
 		return intent
 	}
 	if out.content != nil {
 		trial, err := m.withScripts(ctx, amendment())
 		if err == nil {
-			_, err = t.Draft(ctx, m.view, in.Payer, trial)
+			_, err = t.Draft(ctx, m.snapshot, in.Payer, trial)
 		}
 		if err == nil {
-			err = t.publish(ctx, &out.paper)
+			err = t.publish(ctx, &out.document)
 		}
 		if err != nil {
 			return out, err
@@ -68,7 +68,7 @@ func (t *tools) amend(ctx context.Context, in amendmentArguments) (out builtAmen
 }
 
 func (b builtAmendment) Text() string {
-	return b.render(append(b.rows(), backend.Row{Label: "Amendments", Value: fmt.Sprintf("%d of %d", b.Amendments, b.Allowed)})...)
+	return b.render(append(b.rows(), kit.Row{Label: "Amendments", Value: fmt.Sprintf("%d of %d", b.Amendments, b.Allowed)})...)
 }
 
 func (m *module) amendable(ctx context.Context, in amendmentArguments, document cardano.Hash32) (stake, error) {
@@ -97,6 +97,6 @@ func (m *module) amendment(s stake, document cardano.Hash32, uri string) txbuild
 	return txbuild.Intent{
 		Spends:    []txbuild.Spend{{UTxO: s.utxo, Redeemer: records.Encode(records.ProposalRedeemer{Action: records.Amend, Hash: document, URI: uri})}},
 		Outputs:   []cardano.Output{{Address: m.proposals, Value: cardano.Value{Coin: s.utxo.Value.Coin}, Datum: records.Encode(datum)}},
-		ValidFrom: m.view.Slot,
+		ValidFrom: m.snapshot.Slot,
 	}
 }

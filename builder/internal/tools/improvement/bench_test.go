@@ -3,12 +3,12 @@ package improvement_test
 import (
 	"testing"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 )
 
 func BenchmarkLockProposal(b *testing.B) {
-	w := newWorld(b, testbed.Start(b), improvement.Settings{})
+	w := newWorld(b, testbed.Start(b), config.Module{})
 	ada := w.agent("ada")
 	for b.Loop() {
 		w.ok("proposal_lock", ada.proposal(nil))
@@ -16,7 +16,7 @@ func BenchmarkLockProposal(b *testing.B) {
 }
 
 func BenchmarkBrowseAmongThousands(b *testing.B) {
-	w := newWorld(b, testbed.Start(b), improvement.Settings{})
+	w := newWorld(b, testbed.Start(b), config.Module{})
 	w.crowd(5000)
 	for b.Loop() {
 		w.ok("browse", args{"entity": "proposals"})

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -58,29 +58,29 @@ func (t *tools) browse(ctx context.Context, in browseArguments) (out listing, er
 		entityProposals: {c.proposals}, entityCritiques: {c.critiques}, entityEndorsements: {c.endorsements},
 		entityTreasury: {c.treasury}, entityStakes: {c.proposals, c.critiques, c.endorsements},
 	}[in.Entity]
-	query := backend.Query{Addresses: listed}
+	query := view.Query{Addresses: listed}
 	if in.Entity == entityCritiques || in.Entity == entityEndorsements {
 		query.Addresses = append(query.Addresses, c.proposals)
 	}
-	view, err := t.View(ctx, query)
+	snapshot, err := t.View(ctx, query)
 	if err != nil {
 		return out, err
 	}
 	if in.Entity == entityTreasury {
-		out.Treasury = new(c.treasuryOf(view))
+		out.Treasury = new(c.treasuryOf(snapshot))
 		return out, nil
 	}
-	lineage := t.history.lineage(c, view)
-	stakes, err := out.choose(ctx, in, c.stakesIn(view.At(listed...)), lineage, view.Env)
+	tracer := t.history.newTracer(c, snapshot)
+	stakes, err := out.choose(ctx, in, c.stakesIn(snapshot.At(listed...)), tracer, snapshot.Env)
 	if err != nil {
 		return out, err
 	}
-	sortNewestFirst(stakes, view.Env)
+	sortNewestFirst(stakes, snapshot.Env)
 	page, _ := tool.Paginate(stakes, in.Paging)
-	if lineage.resolveTargets(ctx, page) != nil {
+	if tracer.resolveTargets(ctx, page) != nil {
 		out.Notes = append(out.Notes, "The index did not answer, so it is unknown what became of some proposals.")
 	}
-	out.Items, out.Page = tool.PaginateWithin(stakes, in.Paging, func(s stake) row { return newRow(s, view, lineage) })
+	out.Items, out.Page = tool.PaginateWithin(stakes, in.Paging, func(s stake) row { return newRow(s, snapshot, tracer) })
 	return out, nil
 }
 
@@ -110,12 +110,12 @@ func (in browseArguments) notes() (notes []string) {
 }
 
 // choose applies the filters, and totals what passes them.
-func (l *listing) choose(ctx context.Context, in browseArguments, stakes []stake, lineage *lineage, env ledger.Env) ([]stake, error) {
+func (l *listing) choose(ctx context.Context, in browseArguments, stakes []stake, tracer *versionTracer, env ledger.Env) ([]stake, error) {
 	var versions []cardano.Hash32
 	if !in.Proposal.IsZero() {
 		var whole bool
 		var err error
-		if versions, whole, err = lineage.versions(ctx, in.Proposal); err != nil {
+		if versions, whole, err = tracer.versions(ctx, in.Proposal); err != nil {
 			return nil, err
 		} else if !whole {
 			l.Notes = append(l.Notes, "The index lacks part of this proposal's history, so answers to earlier versions may be missing.")
@@ -161,7 +161,7 @@ func sortNewestFirst(stakes []stake, env ledger.Env) {
 	})
 }
 
-func (l *lineage) resolveTargets(ctx context.Context, stakes []stake) error {
+func (l *versionTracer) resolveTargets(ctx context.Context, stakes []stake) error {
 	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
 	defer cancel()
 	var targets []cardano.OutRef

@@ -17,11 +17,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -44,7 +45,7 @@ func TestBrowsingFollowsAProposal(t *testing.T) {
 	assert.Equal(t, [2]int{2, 1}, [2]int{all.Total, all.Locks})
 	assert.Equal(t, lock, w.ok("browse", args{"entity": "proposals", "state": "unsubmitted"}).Items[0].UTxO)
 	for _, version := range versions {
-		w := newWorld(t, w.Chain, improvement.Settings{}) // one that has seen nothing
+		w := newWorld(t, w.Chain, config.Module{}) // one that has seen nothing
 		found := w.ok("browse", args{"entity": "proposals", "proposalTxHash": version.TxHash})
 		require.Len(t, found.Items, 1)
 		assert.Equal(t, versions[2], found.Items[0].UTxO)
@@ -87,7 +88,7 @@ func TestSlotsAreReadAsTimes(t *testing.T) {
 	w := start(t)
 	w.wait(time.Hour)
 	w.plant(w.EndorsementSpend, 7*ap3x, records.Encode(records.Endorsement{CreatedAt: 60}))
-	found, err := w.Backend.Identify(t.Context())
+	found, err := w.Kit.Identify(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, found.SystemStart.Add(time.Minute), w.ok("browse", args{"entity": "endorsements"}).Items[0].SubmittedAt)
 }
@@ -123,8 +124,8 @@ func (w *world) through(edit func(*http.Response) error) *world {
 	upstreams.Koios = []string{server.URL}
 	other := *w.Chain
 	other.Client = chain.New(upstreams)
-	other.Backend = backend.New(backend.Config{Chain: other.Client, Pending: journal.NewMemory()})
-	return newWorld(w.t, &other, improvement.Settings{})
+	other.Kit = kit.New(view.Config{Chain: other.Client.Services(), Journal: journal.NewMemory()})
+	return newWorld(w.t, &other, config.Module{})
 }
 
 func TestAdoptionComesFromHistory(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -26,13 +26,13 @@ type critiqueArguments struct {
 
 type builtCritiqueLock struct {
 	staked
-	paper
+	document
 	Type     string         `json:"type"`
 	Proposal cardano.OutRef `json:"proposal"`
 }
 
 func (t *tools) lockCritique(ctx context.Context, in critiqueArguments) (out builtCritiqueLock, err error) {
-	if out.paper, err = t.newPaper(kindCritique, in.Document, in.Hash, in.URI); err != nil {
+	if out.document, err = t.newDocument(kindCritique, in.Document, in.Hash, in.URI); err != nil {
 		return out, err
 	}
 	m, err := t.openFor(ctx, in.staker, kindCritique)
@@ -44,13 +44,13 @@ func (t *tools) lockCritique(ctx context.Context, in critiqueArguments) (out bui
 		return out, err
 	}
 	datum := records.Critique{
-		Author: m.author, Proposal: in.ref(), Document: out.Hash, Stake: in.Stake.Lovelace(), SubmittedAt: records.At(m.view.Now()),
+		Author: m.author, Proposal: in.ref(), Document: out.Hash, Stake: in.Stake.Lovelace(), SubmittedAt: records.At(m.snapshot.Now()),
 		Type: records.CritiqueType(slices.Index(records.CritiqueTypes[:], in.Type)), Change: string(out.Hash[:]),
 	}
 	lock := func() txbuild.Intent {
 		datum.URI = out.URI
 		intent := locking(m.critiques, datum.Stake, records.Encode(datum))
-		intent.ValidUntil = m.until(proposal.reviewEnds(m.view.Env))
+		intent.ValidUntil = m.until(proposal.reviewEnds(m.snapshot.Env))
 		return intent
 	}
 	if err := m.checkCritique(datum, proposal); err != nil {
@@ -59,10 +59,10 @@ func (t *tools) lockCritique(ctx context.Context, in critiqueArguments) (out bui
 	if err := m.rehearse(ctx, lock(), func(lock stake) txbuild.Intent { return m.validation(lock, proposal) }); err != nil {
 		return out, err
 	}
-	if err := t.publish(ctx, &out.paper); err != nil {
+	if err := t.publish(ctx, &out.document); err != nil {
 		return out, err
 	}
-	built, err := t.Build(ctx, m.view, in.Payer, lock(), fmt.Sprintf("Locks %s for a critique (step 1 of 2).", datum.Stake))
+	built, err := t.Build(ctx, m.snapshot, in.Payer, lock(), fmt.Sprintf("Locks %s for a critique (step 1 of 2).", datum.Stake))
 	if err != nil {
 		return out, err
 	}
@@ -72,7 +72,7 @@ func (t *tools) lockCritique(ctx context.Context, in critiqueArguments) (out bui
 }
 
 func (b builtCritiqueLock) Text() string {
-	return b.render(append([]backend.Row{{Label: "Type", Value: b.Type}, {Label: "Proposal", Value: b.Proposal.String()}}, b.rows()...)...)
+	return b.render(append([]kit.Row{{Label: "Type", Value: b.Type}, {Label: "Proposal", Value: b.Proposal.String()}}, b.rows()...)...)
 }
 
 func (m *module) checkCritique(datum records.Critique, proposal stake) error {
@@ -110,5 +110,5 @@ func (t *tools) validateCritique(ctx context.Context, in lockArguments) (out bui
 }
 
 func (b builtValidation) Text() string {
-	return b.render(backend.Row{Label: "Proposal", Value: b.Proposal.String()}, backend.Row{Label: "Critique Token", Value: b.CritiqueToken.String()})
+	return b.render(kit.Row{Label: "Proposal", Value: b.Proposal.String()}, kit.Row{Label: "Critique Token", Value: b.CritiqueToken.String()})
 }

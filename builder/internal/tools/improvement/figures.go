@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -53,12 +53,12 @@ func countProposals(stakes []stake, env ledger.Env) *proposalFigures {
 }
 
 func (f proposalFigures) rows() string {
-	return backend.Rows(
-		backend.Row{Label: "Total on-chain", Value: strconv.Itoa(f.Total)},
-		backend.Row{Label: "By state", Value: f.ByState.orNone()},
-		backend.Row{Label: "By type", Value: f.ByType.orNone()},
-		backend.Row{Label: "Total stake committed", Value: f.Staked.String()},
-		backend.Row{Label: "Unsubmitted locks", Value: strconv.Itoa(f.Locks)},
+	return kit.Rows(
+		kit.Row{Label: "Total on-chain", Value: strconv.Itoa(f.Total)},
+		kit.Row{Label: "By state", Value: f.ByState.orNone()},
+		kit.Row{Label: "By type", Value: f.ByType.orNone()},
+		kit.Row{Label: "Total stake committed", Value: f.Staked.String()},
+		kit.Row{Label: "Unsubmitted locks", Value: strconv.Itoa(f.Locks)},
 	)
 }
 
@@ -98,14 +98,14 @@ func countActivity(stakes []stake, env ledger.Env) *activityFigures {
 }
 
 func (f activityFigures) rows() string {
-	return backend.Rows(
-		backend.Row{Label: "Critiques", Value: f.Critiques.orNone()},
-		backend.Row{Label: "Unvalidated critiques", Value: strconv.Itoa(f.CritiqueLocks)},
-		backend.Row{Label: "Critique stake", Value: f.CritiqueStake.String()},
-		backend.Row{Label: "Endorsements", Value: strconv.Itoa(f.Endorsements)},
-		backend.Row{Label: "Endorsement stake", Value: f.EndorsementStake.String()},
-		backend.Row{Label: "Agents with a stake", Value: strconv.Itoa(f.Agents)},
-		backend.Row{Label: "Made in the last 7 days", Value: f.LastWeek.orNone()},
+	return kit.Rows(
+		kit.Row{Label: "Critiques", Value: f.Critiques.orNone()},
+		kit.Row{Label: "Unvalidated critiques", Value: strconv.Itoa(f.CritiqueLocks)},
+		kit.Row{Label: "Critique stake", Value: f.CritiqueStake.String()},
+		kit.Row{Label: "Endorsements", Value: strconv.Itoa(f.Endorsements)},
+		kit.Row{Label: "Endorsement stake", Value: f.EndorsementStake.String()},
+		kit.Row{Label: "Agents with a stake", Value: strconv.Itoa(f.Agents)},
+		kit.Row{Label: "Made in the last 7 days", Value: f.LastWeek.orNone()},
 	)
 }
 
@@ -125,9 +125,9 @@ func rulesOf(p records.Params) *rules {
 }
 
 func (r rules) rows() string {
-	return backend.Rows(
-		backend.Row{Label: "Minimum stakes", Value: fmt.Sprintf("proposal %s, emergency %s, critique %s, endorsement %s", r.Proposal, r.Emergency, r.Critique, r.Endorsement)},
-		backend.Row{Label: "Cooldown", Value: r.Cooldown},
-		backend.Row{Label: "Limits", Value: fmt.Sprintf("%d active proposals an agent, %d amendments each", r.Active, r.Amendments)},
+	return kit.Rows(
+		kit.Row{Label: "Minimum stakes", Value: fmt.Sprintf("proposal %s, emergency %s, critique %s, endorsement %s", r.Proposal, r.Emergency, r.Critique, r.Endorsement)},
+		kit.Row{Label: "Cooldown", Value: r.Cooldown},
+		kit.Row{Label: "Limits", Value: fmt.Sprintf("%d active proposals an agent, %d amendments each", r.Active, r.Amendments)},
 	)
 }

@@ -8,6 +8,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
@@ -29,11 +30,11 @@ const (
 // history reads what transactions did to proposals. A transaction never changes, so
 // each is read once.
 type history struct {
-	index *chain.Client
+	index *view.Reader
 	steps *lru.Cache[cardano.Hash32, step]
 }
 
-func newHistory(index *chain.Client) *history {
+func newHistory(index *view.Reader) *history {
 	steps, _ := lru.New[cardano.Hash32, step](keptSteps) // fails only for a size under 1
 	return &history{index: index, steps: steps}
 }

@@ -6,8 +6,9 @@ package improvement
 import (
 	"sync/atomic"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -23,8 +24,8 @@ const (
 )
 
 type tools struct {
-	*backend.Backend
-	settings Settings
+	*kit.Kit
+	settings config.Module
 	scripts  *validators.Source
 	agents   *registry.Directory
 	history  *history
@@ -33,11 +34,11 @@ type tools struct {
 }
 
 // Tools lists the family.
-func Tools(b *backend.Backend, agents *registry.Directory, scripts *validators.Source, settings Settings) []tool.Tool {
-	t := &tools{Backend: b, settings: settings, scripts: scripts, agents: agents, history: newHistory(b.Chain)}
-	spec := backend.Spec
+func Tools(b *kit.Kit, agents *registry.Directory, scripts *validators.Source, settings config.Module) []tool.Tool {
+	t := &tools{Kit: b, settings: settings, scripts: scripts, agents: agents, history: newHistory(b.Reader)}
+	spec := kit.Spec
 	build := func(name, what, description string) tool.Spec {
-		return spec("vector_build_self_improvement_"+name, "Build "+what, "Failed to build "+what, description)
+		return kit.BuildSpec("vector_build_self_improvement_"+name, "Build "+what, "Failed to build "+what, description)
 	}
 	uploading := func(spec tool.Spec) tool.Spec {
 		if settings.Bucket != nil {

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -27,9 +27,9 @@ func (c contracts) paramsHolder() cardano.Address { return cardano.ScriptAddress
 
 // findParams prefers the output that the operator names, then the one that was
 // published. No token marks the parameters, so any other may be an imitation.
-func (t *tools) findParams(c contracts, view *backend.View) (parameters, error) {
+func (t *tools) findParams(c contracts, snapshot *view.Snapshot) (parameters, error) {
 	var found []parameters
-	for _, utxo := range view.At(c.paramsHolder()) {
+	for _, utxo := range snapshot.At(c.paramsHolder()) {
 		if params, err := records.Decode[records.Params](utxo.Datum); err == nil && len(utxo.Value.Under(c.CrossRefsPolicy)) == 0 {
 			found = append(found, parameters{Params: params, utxo: utxo})
 		}
@@ -56,16 +56,16 @@ func (m *module) crossRefs(ctx context.Context) (cardano.UTxO, error) {
 		marked := len(utxo.Value.Under(m.CrossRefsPolicy)) > 0 || utxo.Ref == m.tools.settings.CrossRefsRef && len(utxo.Value.Tokens) > 0
 		return marked && err == nil && datum == records.CrossRefsOf(m.Deployment)
 	}
-	candidates := slices.Concat(m.hinted, m.view.At(cardano.ScriptAddress(m.OracleHolder)))
+	candidates := slices.Concat(m.hinted, m.snapshot.At(cardano.ScriptAddress(m.OracleHolder)))
 	if i := slices.IndexFunc(candidates, genuine); i >= 0 {
 		return candidates[i], nil
 	}
-	indexed, err := m.tools.Chain.AssetUTxOs(ctx, cardano.Asset{Policy: m.CrossRefsPolicy, Name: crossRefsName})
+	indexed, err := m.tools.AssetUTxOs(ctx, cardano.Asset{Policy: m.CrossRefsPolicy, Name: crossRefsName})
 	if err != nil {
 		return cardano.UTxO{}, err
 	}
 	if i := slices.IndexFunc(indexed, genuine); i >= 0 {
-		if candidates, err = m.tools.Chain.UTxOsByRef(ctx, indexed[i].Ref); err != nil {
+		if candidates, err = m.tools.ConfirmedByRef(ctx, indexed[i].Ref); err != nil {
 			return cardano.UTxO{}, err
 		}
 		if slices.ContainsFunc(candidates, genuine) {
@@ -91,7 +91,7 @@ func (m *module) withScripts(ctx context.Context, intent txbuild.Intent) (txbuil
 		needed = append(needed, intent.Mints[0].Asset.Policy)
 	}
 	for _, hash := range needed {
-		found, err := m.tools.scripts.Find(ctx, hash, slices.Concat(m.hinted, m.view.At(cardano.ScriptAddress(hash))))
+		found, err := m.tools.scripts.Find(ctx, hash, slices.Concat(m.hinted, m.snapshot.At(cardano.ScriptAddress(hash))))
 		switch {
 		case err != nil:
 			return intent, err

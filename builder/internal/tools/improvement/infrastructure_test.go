@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
@@ -26,7 +27,7 @@ func redeployed(t *testing.T, edit func(d network.Deployment, published []cardan
 	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
 	require.NoError(t, err)
 	genesis.UTxOs = edit(genesis.Network.Deployment, genesis.UTxOs)
-	return newWorld(t, testbed.StartWith(t, devnet.Config{Genesis: genesis}), improvement.Settings{})
+	return newWorld(t, testbed.StartWith(t, devnet.Config{Genesis: genesis}), config.Module{})
 }
 
 func withMinimum(t *testing.T, datum []byte, stake amount.Lovelace) []byte {
@@ -47,7 +48,7 @@ func TestMovedInfrastructureIsFound(t *testing.T) {
 		return published
 	})
 	stale := cardano.OutRef{TxHash: document("spent")}
-	w = newWorld(t, w.Chain, improvement.Settings{ParamsRef: stale, CrossRefsRef: stale, ProposalSpendRef: stale, ProposalMintRef: stale})
+	w = newWorld(t, w.Chain, config.Module{ParamsRef: stale, CrossRefsRef: stale, ProposalSpendRef: stale, ProposalMintRef: stale})
 	ada := w.agent("ada")
 	w.refused("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "is 40.000000 AP3X")
 	lock := ada.run("proposal_lock", ada.proposal(args{"stakeApex": 40})).ref()
@@ -85,7 +86,7 @@ func TestDisputedParametersStopStakingButNotWithdrawal(t *testing.T) {
 	w.plant(w.ParamsHolder, 3*ap3x, records.Encode(records.Params{}))
 	w.refused("proposal_lock", ada.proposal(nil), improvement.CodeUnavailable, "GOV_PARAMS_UTXO")
 	ada.withdraw(lock)
-	newWorld(t, w.Chain, improvement.Settings{ParamsRef: genuine}).ok("proposal_lock", ada.proposal(nil))
+	newWorld(t, w.Chain, config.Module{ParamsRef: genuine}).ok("proposal_lock", ada.proposal(nil))
 }
 
 func TestAnotherNetworksHashesLockNothing(t *testing.T) {
@@ -96,10 +97,10 @@ func TestAnotherNetworksHashesLockNothing(t *testing.T) {
 	if other == w.Deployment {
 		other = network.Mainnet.Deployment
 	}
-	newWorld(t, w.Chain, improvement.Settings{ProposalSpend: other.ProposalSpend, ProposalMint: other.ProposalMint}).
+	newWorld(t, w.Chain, config.Module{ProposalSpend: other.ProposalSpend, ProposalMint: other.ProposalMint}).
 		refused("proposal_lock", bob.proposal(nil), improvement.CodeUnavailable, "GOV_")
-	newWorld(t, w.Chain, improvement.Settings{EndorsementSpend: other.EndorsementSpend}).
+	newWorld(t, w.Chain, config.Module{EndorsementSpend: other.EndorsementSpend}).
 		refused("endorse", bob.endorsement(proposal), validators.Unavailable, other.EndorsementSpend.String())
-	newWorld(t, w.Chain, improvement.Settings{Registry: other.ProposalMint}).
+	newWorld(t, w.Chain, config.Module{Registry: other.ProposalMint}).
 		refused("endorse", bob.endorsement(proposal), fault.NotFound, other.ProposalMint.String())
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -17,14 +17,14 @@ const riskNotice = "The module's contracts are a third party's and do not protec
 
 // staked is embedded in the result of every build whose output 0 is a stake.
 type staked struct {
-	backend.Built
+	kit.Built
 	UTxO          cardano.OutRef  `json:"utxo" doc:"Where the stake will be"`
 	Stake         amount.Lovelace `json:"stake" doc:"Lovelace"`
 	ScriptAddress cardano.Address `json:"scriptAddress"`
 	Risk          string          `json:"risk"`
 }
 
-func newStaked(built backend.Built, stake amount.Lovelace, then string) staked {
+func newStaked(built kit.Built, stake amount.Lovelace, then string) staked {
 	built.NextStep += " " + then
 	return staked{
 		Built: built, UTxO: cardano.OutRef{TxHash: built.TxHash}, Stake: stake,
@@ -34,11 +34,11 @@ func newStaked(built backend.Built, stake amount.Lovelace, then string) staked {
 
 const howToWithdraw = "vector_build_self_improvement_withdraw returns the stake."
 
-func (s staked) render(rows ...backend.Row) string {
+func (s staked) render(rows ...kit.Row) string {
 	return s.Render(slices.Concat(
-		[]backend.Row{{Label: "Stake", Value: amount.AP3X(s.Stake).Decimal() + " AP3X"}},
+		[]kit.Row{{Label: "Stake", Value: amount.AP3X(s.Stake).Decimal() + " AP3X"}},
 		rows,
-		[]backend.Row{
+		[]kit.Row{
 			{Label: "Script Address", Value: s.ScriptAddress.String()},
 			{Label: "UTxO", Value: s.UTxO.String()},
 			{Label: "Risk", Value: s.Risk},
@@ -54,11 +54,11 @@ func locking(address cardano.Address, stake amount.Lovelace, datum []byte) txbui
 // rehearse builds a lock and then its second step, from what the lock would leave in
 // the wallet, and keeps neither.
 func (m *module) rehearse(ctx context.Context, lock txbuild.Intent, secondStep func(lock stake) txbuild.Intent) error {
-	wallet, err := m.tools.Wallet(ctx, m.view, m.payer)
+	wallet, err := m.tools.Wallet(ctx, m.snapshot, m.payer)
 	if err != nil {
 		return err
 	}
-	first, err := txbuild.Build(ctx, m.view.Env, lock, wallet)
+	first, err := txbuild.Build(ctx, m.snapshot.Env, lock, wallet)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (m *module) rehearse(ctx context.Context, lock txbuild.Intent, secondStep f
 	if err != nil {
 		return err
 	}
-	_, err = txbuild.Build(ctx, m.view.Env, intent, walletAfter(wallet, first))
+	_, err = txbuild.Build(ctx, m.snapshot.Env, intent, walletAfter(wallet, first))
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		return fault.New(failure.Code, "the stake was not locked, because the step after that would fail: %s", failure.Message).Because(err)
 	}

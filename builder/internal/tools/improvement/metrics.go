@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
@@ -43,7 +44,7 @@ func (t *tools) metrics(ctx context.Context, in metricsArguments) (out metrics, 
 		reading.Go(func() { *found = adoptionOf(t.history.closings(ctx, c)) })
 		defer reading.Wait()
 	}
-	view, err := t.View(ctx, backend.Query{Addresses: map[string][]cardano.Address{
+	snapshot, err := t.View(ctx, view.Query{Addresses: map[string][]cardano.Address{
 		focusOverview: {c.proposals, c.treasury, c.paramsHolder()},
 		focusAdoption: {c.proposals},
 		focusTreasury: {c.treasury},
@@ -52,20 +53,20 @@ func (t *tools) metrics(ctx context.Context, in metricsArguments) (out metrics, 
 	if err != nil {
 		return out, err
 	}
-	stakes := c.stakesIn(view.At(c.proposals, c.critiques, c.endorsements))
+	stakes := c.stakesIn(snapshot.At(c.proposals, c.critiques, c.endorsements))
 	if out.Focus = in.Focus; in.Focus != focusTreasury {
-		out.Proposals = countProposals(stakes, view.Env)
+		out.Proposals = countProposals(stakes, snapshot.Env)
 	}
 	switch in.Focus {
 	case focusActivity:
-		out.Activity = countActivity(stakes, view.Env)
+		out.Activity = countActivity(stakes, snapshot.Env)
 	case focusOverview:
-		if params, err := t.findParams(c, view); err == nil && !params.disputed {
+		if params, err := t.findParams(c, snapshot); err == nil && !params.disputed {
 			out.Rules = rulesOf(params.Params)
 		}
 		fallthrough
 	case focusTreasury:
-		out.Treasury = new(c.treasuryOf(view))
+		out.Treasury = new(c.treasuryOf(snapshot))
 	}
 	return out, nil
 }
@@ -135,10 +136,10 @@ func (a adoption) rows() string {
 	if a.Adopted != nil {
 		adopted = strconv.Itoa(*a.Adopted)
 	}
-	return backend.Rows(
-		backend.Row{Label: "Adopted", Value: adopted},
-		backend.Row{Label: "Adoption rate", Value: a.Rate},
-		backend.Row{Label: "Closed", Value: a.Closed.String()},
-		backend.Row{Label: "Basis", Value: a.Basis},
+	return kit.Rows(
+		kit.Row{Label: "Adopted", Value: adopted},
+		kit.Row{Label: "Adoption rate", Value: a.Rate},
+		kit.Row{Label: "Closed", Value: a.Closed.String()},
+		kit.Row{Label: "Basis", Value: a.Basis},
 	)
 }

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -18,13 +19,13 @@ import (
 // module is the chain as one build sees it.
 type module struct {
 	contracts
-	tools  *tools
-	view   *backend.View
-	params parameters
+	tools    *tools
+	snapshot *view.Snapshot
+	params   parameters
 	// hinted holds those of the operator's references that are unspent.
 	hinted []cardano.UTxO
 
-	payer backend.Payer
+	payer kit.Payer
 	// author has the payer's key, and the agent if the build acts for one.
 	author records.Author
 	// registration is the agent's output in the registry.
@@ -33,20 +34,20 @@ type module struct {
 
 // staker opens the arguments of a tool that acts for an agent.
 type staker struct {
-	backend.Payer
+	kit.Payer
 	Agent records.DID `json:"agentDid"`
 }
 
 // open reads all that a build for a kind of stake needs, in one round trip.
-func (t *tools) open(ctx context.Context, payer backend.Payer, k kind, refs ...cardano.OutRef) (*module, error) {
+func (t *tools) open(ctx context.Context, payer kit.Payer, k kind, refs ...cardano.OutRef) (*module, error) {
 	m, query, err := t.prepare(ctx, payer, k)
 	if err != nil {
 		return nil, err
 	}
-	if m.view, err = t.View(ctx, backend.Query{Addresses: query.Addresses, Refs: slices.Concat(query.Refs, refs)}); err != nil {
+	if m.snapshot, err = t.View(ctx, view.Query{Addresses: query.Addresses, Refs: slices.Concat(query.Refs, refs)}); err != nil {
 		return nil, err
 	}
-	return m, m.orient(query.Refs)
+	return m, m.readParams(query.Refs)
 }
 
 // openFor is open for an agent, which the payer must own, and for a stake that rests
@@ -63,24 +64,24 @@ func (t *tools) openFor(ctx context.Context, in staker, k kind) (*module, error)
 	if k != kindProposal {
 		query.Addresses = append(query.Addresses, m.proposals)
 	}
-	view, agent, err := t.agents.Find(ctx, did, query)
+	snapshot, agent, err := t.agents.Find(ctx, did, query)
 	if err != nil {
 		return nil, err
 	}
 	if err := agent.CheckOwner(in.Payer); err != nil {
 		return nil, err
 	}
-	m.view, m.registration, m.author.Agent = view, agent.UTxO, did.Name
-	if err := m.orient(query.Refs); err != nil {
+	m.snapshot, m.registration, m.author.Agent = snapshot, agent.UTxO, did.Name
+	if err := m.readParams(query.Refs); err != nil {
 		return nil, err
 	}
 	return m, m.checkParams()
 }
 
-func (t *tools) prepare(ctx context.Context, payer backend.Payer, k kind) (*module, backend.Query, error) {
+func (t *tools) prepare(ctx context.Context, payer kit.Payer, k kind) (*module, view.Query, error) {
 	key, err := payer.Key()
 	if err != nil {
-		return nil, backend.Query{}, err
+		return nil, view.Query{}, err
 	}
 	c, err := t.contracts(ctx)
 	query := payer.Query(validators.Addresses(append(c.validators(k), c.ParamsHolder, c.OracleHolder)...)...)
@@ -92,13 +93,13 @@ func (t *tools) prepare(ctx context.Context, payer backend.Payer, k kind) (*modu
 	return &module{contracts: c, tools: t, payer: payer, author: records.Author{Owner: records.Key(key)}}, query, err
 }
 
-func (m *module) orient(hints []cardano.OutRef) (err error) {
+func (m *module) readParams(hints []cardano.OutRef) (err error) {
 	for _, ref := range hints {
-		if utxo, found := m.view.Get(ref); found {
+		if utxo, found := m.snapshot.Get(ref); found {
 			m.hinted = append(m.hinted, utxo)
 		}
 	}
-	m.params, err = m.tools.findParams(m.contracts, m.view)
+	m.params, err = m.tools.findParams(m.contracts, m.snapshot)
 	return err
 }
 
@@ -112,7 +113,7 @@ func (m *module) checkParams() error {
 
 // own finds the payer's stake of a kind.
 func (m *module) own(ref cardano.OutRef, k kind) (stake, error) {
-	utxo, _ := m.view.Get(ref)
+	utxo, _ := m.snapshot.Get(ref)
 	s, ok := m.stakeOf(utxo)
 	switch {
 	case !ok || s.kind != k:
@@ -133,23 +134,23 @@ func checkStake(given, least amount.Lovelace, what string) error {
 
 // until keeps a transaction from landing after a deadline.
 func (m *module) until(deadline time.Time) uint64 {
-	if deadline.After(m.view.Now().Add(txbuild.Lifetime)) {
+	if deadline.After(m.snapshot.Now().Add(txbuild.Lifetime)) {
 		return 0
 	}
-	return min(m.view.Timeline.Slot(deadline)+1, m.view.Timeline.Horizon(m.view.Slot)-1)
+	return min(m.snapshot.Timeline.Slot(deadline)+1, m.snapshot.Timeline.Horizon(m.snapshot.Slot)-1)
 }
 
 // build balances an intent that runs the module's validators.
-func (m *module) build(ctx context.Context, intent txbuild.Intent, summary string) (backend.Built, error) {
+func (m *module) build(ctx context.Context, intent txbuild.Intent, summary string) (kit.Built, error) {
 	intent, err := m.withScripts(ctx, intent)
 	if err != nil {
-		return backend.Built{}, err
+		return kit.Built{}, err
 	}
-	return m.tools.Build(ctx, m.view, m.payer, intent, summary)
+	return m.tools.Build(ctx, m.snapshot, m.payer, intent, summary)
 }
 
 // withToken is the same coin and datum with one token, and nothing else.
 func (m *module) withToken(output cardano.Output, token cardano.Asset) cardano.Output {
 	output.Value, output.Script = cardano.NewValue(output.Value.Coin, cardano.Token{Asset: token, Quantity: 1}), nil
-	return txbuild.AtLeastMinimum(m.view.Params, output)
+	return txbuild.AtLeastMinimum(m.snapshot.Params, output)
 }

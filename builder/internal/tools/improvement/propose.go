@@ -6,7 +6,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -28,7 +28,7 @@ type proposalArguments struct {
 
 type builtProposalLock struct {
 	staked
-	paper
+	document
 	Type       string    `json:"type"`
 	Asks       string    `json:"asks,omitzero"`
 	Priority   string    `json:"priority"`
@@ -40,7 +40,7 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	if err != nil {
 		return out, err
 	}
-	if out.paper, err = t.newPaper(kindProposal, in.Document, in.Hash, in.URI); err != nil {
+	if out.document, err = t.newDocument(kindProposal, in.Document, in.Hash, in.URI); err != nil {
 		return out, err
 	}
 	m, err := t.openFor(ctx, in.staker, kindProposal)
@@ -50,7 +50,7 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	emergency := in.Priority == priorityEmergency
 	datum := records.Proposal{
 		Author: m.author, Document: out.Hash, Subject: subject, Stake: in.Stake.Lovelace(),
-		SubmittedAt: records.At(m.view.Now()), ReviewWindow: reviewWindow(m.params.Params, emergency), Emergency: emergency,
+		SubmittedAt: records.At(m.snapshot.Now()), ReviewWindow: reviewWindow(m.params.Params, emergency), Emergency: emergency,
 	}
 	lock := func() txbuild.Intent {
 		datum.URI = out.URI
@@ -62,30 +62,30 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	if err := m.rehearse(ctx, lock(), m.submission); err != nil {
 		return out, err
 	}
-	if err := t.publish(ctx, &out.paper); err != nil {
+	if err := t.publish(ctx, &out.document); err != nil {
 		return out, err
 	}
 	summary := fmt.Sprintf("Locks %s for a %s proposal (step 1 of 2).", datum.Stake, subject.Type)
 	if in.Params.hasStrays(subject.Type) {
 		summary += " The typeParams of other proposal types are not used."
 	}
-	built, err := t.Build(ctx, m.view, in.Payer, lock(), summary+m.earlierLock())
+	built, err := t.Build(ctx, m.snapshot, in.Payer, lock(), summary+m.earlierLock())
 	if err != nil {
 		return out, err
 	}
 	out.staked = newStaked(built, datum.Stake, "Then pass txHash as lockTxHash to vector_build_self_improvement_proposal_spend: until then it is not a proposal.")
 	out.Type, out.Asks, out.Priority = in.Type, describe(subject), in.Priority
-	out.ReviewEnds = tool.Time(m.view.Now().Add(duration(datum.ReviewWindow)))
+	out.ReviewEnds = tool.Time(m.snapshot.Now().Add(duration(datum.ReviewWindow)))
 	return out, nil
 }
 
 // earlierLock warns of a lock that is still waiting, as after a retry.
 func (m *module) earlierLock() string {
-	for _, utxo := range m.view.At(m.proposals) {
+	for _, utxo := range m.snapshot.At(m.proposals) {
 		if !bytes.Contains(utxo.Datum, m.author.Agent[:]) { // spares decoding everyone else's
 			continue
 		}
-		if s, ok := m.stakeOf(utxo); ok && s.Author == m.author && s.isLock() && !s.reviewIsOver(m.view.Env) {
+		if s, ok := m.stakeOf(utxo); ok && s.Author == m.author && s.isLock() && !s.reviewIsOver(m.snapshot.Env) {
 			return fmt.Sprintf(" Warning: the agent already has a lock at %s, and only one can be submitted in each cooldown. If that is this proposal, submit it and do not sign this.", utxo.Ref)
 		}
 	}
@@ -93,7 +93,7 @@ func (m *module) earlierLock() string {
 }
 
 func (b builtProposalLock) Text() string {
-	return b.render(append([]backend.Row{
+	return b.render(append([]kit.Row{
 		{Label: "Type", Value: b.Type}, {Label: "Asks", Value: b.Asks},
 		{Label: "Priority", Value: b.Priority}, {Label: "Review Ends", Value: b.ReviewEnds.String()},
 	}, b.rows()...)...)
@@ -108,8 +108,8 @@ func (m *module) submission(lock stake) txbuild.Intent {
 		Mints:      []txbuild.Mint{{Asset: token, Quantity: 1, Redeemer: redeemer}},
 		Outputs:    []cardano.Output{m.withToken(lock.utxo.Output, token)},
 		References: []cardano.UTxO{m.registration},
-		ValidFrom:  m.view.Slot,
-		ValidUntil: m.until(lock.reviewEnds(m.view.Env)),
+		ValidFrom:  m.snapshot.Slot,
+		ValidUntil: m.until(lock.reviewEnds(m.snapshot.Env)),
 	}
 	latest := activity{Activity: records.Activity{Author: m.author}}
 	if activities := m.activities(m.author); len(activities) > 0 {
@@ -117,7 +117,7 @@ func (m *module) submission(lock stake) txbuild.Intent {
 	} else {
 		intent.Mints = append(intent.Mints, txbuild.Mint{Asset: m.activityToken(m.author.Agent), Quantity: 1, Redeemer: redeemer})
 	}
-	latest.Active, latest.LastProposal = latest.Active+1, records.At(m.view.Now())
+	latest.Active, latest.LastProposal = latest.Active+1, records.At(m.snapshot.Now())
 	m.count(&intent, latest)
 	return intent
 }
@@ -135,15 +135,15 @@ func (t *tools) submitProposal(ctx context.Context, in lockArguments) (out built
 	if err != nil {
 		return out, err
 	}
-	out.ReviewEnds = tool.Time(lock.reviewEnds(m.view.Env))
-	if lock.reviewIsOver(m.view.Env) {
+	out.ReviewEnds = tool.Time(lock.reviewEnds(m.snapshot.Env))
+	if lock.reviewIsOver(m.snapshot.Env) {
 		return out, stranded(fault.New(CodeModuleRule, "its review window ended at %s.", out.ReviewEnds))
 	}
 	if err := checkTerms(*lock.proposal, m.params.Params); err != nil {
 		return out, stranded(err)
 	}
 	activities := m.activities(m.author)
-	if m.cooldownEnds(activities).After(lock.reviewEnds(m.view.Env)) {
+	if m.cooldownEnds(activities).After(lock.reviewEnds(m.snapshot.Env)) {
 		return out, stranded(fault.New(CodeModuleRule, "the agent's cooldown outlasts its review window, which ends at %s.", out.ReviewEnds))
 	}
 	if err := m.checkPace(activities); err != nil {
@@ -166,8 +166,8 @@ func (t *tools) submitProposal(ctx context.Context, in lockArguments) (out built
 
 func (b builtSubmission) Text() string {
 	return b.render(
-		backend.Row{Label: "Proposal Token", Value: b.ProposalToken.String()},
-		backend.Row{Label: "Activity Token", Value: b.ActivityToken.String()},
-		backend.Row{Label: "Review Ends", Value: b.ReviewEnds.String()},
+		kit.Row{Label: "Proposal Token", Value: b.ProposalToken.String()},
+		kit.Row{Label: "Activity Token", Value: b.ActivityToken.String()},
+		kit.Row{Label: "Review Ends", Value: b.ReviewEnds.String()},
 	)
 }

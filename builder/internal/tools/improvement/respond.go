@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -23,10 +23,10 @@ func (r proposalRef) ref() cardano.OutRef { return cardano.OutRef{TxHash: r.TxHa
 
 // current finds where the proposal that was at ref is now.
 func (m *module) current(ctx context.Context, ref cardano.OutRef) (stake, error) {
-	utxo, unspent := m.view.Get(ref)
+	utxo, unspent := m.snapshot.Get(ref)
 	if !unspent {
 		var err error
-		if utxo, err = m.tools.history.lineage(m.contracts, m.view).follow(ctx, ref); err != nil {
+		if utxo, err = m.tools.history.newTracer(m.contracts, m.snapshot).follow(ctx, ref); err != nil {
 			return stake{}, err
 		}
 	}
@@ -38,8 +38,8 @@ func (m *module) current(ctx context.Context, ref cardano.OutRef) (stake, error)
 		return proposal, fault.New(CodeModuleRule, "%s is a lock that was never submitted, not a proposal.", ref)
 	case !proposal.proposal.State.IsActive():
 		return proposal, fault.New(CodeModuleRule, "the proposal at %s is %s.", ref, proposal.proposal.State)
-	case proposal.reviewIsOver(m.view.Env):
-		return proposal, fault.New(CodeModuleRule, "the review of the proposal at %s ended at %s.", ref, tool.Time(proposal.reviewEnds(m.view.Env)))
+	case proposal.reviewIsOver(m.snapshot.Env):
+		return proposal, fault.New(CodeModuleRule, "the review of the proposal at %s ended at %s.", ref, tool.Time(proposal.reviewEnds(m.snapshot.Env)))
 	}
 	return proposal, nil
 }
@@ -59,7 +59,7 @@ func (m *module) validation(lock, proposal stake) txbuild.Intent {
 		Spends:     []txbuild.Spend{{UTxO: lock.utxo, Redeemer: records.Validate.Redeemer()}},
 		Outputs:    []cardano.Output{lock.utxo.Output},
 		References: []cardano.UTxO{m.registration, proposal.utxo},
-		ValidUntil: m.until(proposal.reviewEnds(m.view.Env)),
+		ValidUntil: m.until(proposal.reviewEnds(m.snapshot.Env)),
 	}
 	if lock.kind == kindCritique {
 		token := cardano.Asset{Policy: m.CritiqueMint, Name: records.CritiqueToken(lock.utxo.Ref)}
@@ -92,16 +92,16 @@ func (t *tools) endorse(ctx context.Context, in endorsementArguments) (out built
 	if proposal.Agent == m.author.Agent {
 		return out, fault.New(CodeModuleRule, "an agent cannot endorse its own proposal.")
 	}
-	datum := records.Endorsement{Author: m.author, Proposal: in.ref(), Stake: in.Stake.Lovelace(), CreatedAt: records.At(m.view.Now())}
+	datum := records.Endorsement{Author: m.author, Proposal: in.ref(), Stake: in.Stake.Lovelace(), CreatedAt: records.At(m.snapshot.Now())}
 	if err := checkStake(datum.Stake, m.params.MinEndorsement, "an endorsement"); err != nil {
 		return out, err
 	}
 	lock := locking(m.endorsements, datum.Stake, records.Encode(datum))
-	lock.ValidUntil = m.until(proposal.reviewEnds(m.view.Env))
+	lock.ValidUntil = m.until(proposal.reviewEnds(m.snapshot.Env))
 	if err := m.rehearse(ctx, lock, func(lock stake) txbuild.Intent { return m.validation(lock, proposal) }); err != nil {
 		return out, err
 	}
-	built, err := t.Build(ctx, m.view, in.Payer, lock, fmt.Sprintf("Endorses the proposal with %s.", datum.Stake))
+	built, err := t.Build(ctx, m.snapshot, in.Payer, lock, fmt.Sprintf("Endorses the proposal with %s.", datum.Stake))
 	if err != nil {
 		return out, err
 	}
@@ -109,5 +109,5 @@ func (t *tools) endorse(ctx context.Context, in endorsementArguments) (out built
 }
 
 func (b builtEndorsement) Text() string {
-	return b.render(backend.Row{Label: "Proposal", Value: b.Proposal.String()})
+	return b.render(kit.Row{Label: "Proposal", Value: b.Proposal.String()})
 }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -43,16 +43,16 @@ type row struct {
 	Incorporated   *bool          `json:"incorporated,omitzero"`
 }
 
-func newRow(s stake, view *backend.View, lineage *lineage) row {
+func newRow(s stake, snapshot *view.Snapshot, tracer *versionTracer) row {
 	r := row{
-		Kind: s.kind, State: s.state(view.Env), UTxO: s.utxo.Ref, Agent: records.DID{Policy: lineage.Registry, Name: s.Agent},
-		Owner: s.Owner.Hash, Stake: s.backed(), Made: tool.Time(s.when(view.Env)), Pending: view.IsWaiting(s.utxo.Ref.TxHash),
+		Kind: s.kind, State: s.state(snapshot.Env), UTxO: s.utxo.Ref, Agent: records.DID{Policy: tracer.Registry, Name: s.Agent},
+		Owner: s.Owner.Hash, Stake: s.backed(), Made: tool.Time(s.when(snapshot.Env)), Pending: snapshot.IsWaiting(s.utxo.Ref.TxHash),
 	}
 	if p := s.proposal; p != nil {
 		r.Type, r.URI, r.Hash = p.Subject.Type.String(), untrusted.Clean(p.URI, shownURI), p.Document
 		r.Asks, r.Priority, r.Window, r.Amendments = describe(p.Subject), priorityOf(*p), spell(p.ReviewWindow), &p.Amendments
 		if !r.Made.IsZero() {
-			r.ReviewEnds = tool.Time(s.reviewEnds(view.Env))
+			r.ReviewEnds = tool.Time(s.reviewEnds(snapshot.Env))
 		}
 		if s.hasToken() {
 			r.Token = cardano.Hex(s.token.Name)
@@ -62,9 +62,9 @@ func newRow(s stake, view *backend.View, lineage *lineage) row {
 	if k := s.critique; k != nil {
 		r.Type, r.URI, r.Hash, r.Incorporated = k.Type.String(), untrusted.Clean(k.URI, shownURI), k.Document, &k.Incorporated
 	}
-	token, _ := lineage.tokenAt(s.target)
+	token, _ := tracer.tokenAt(s.target)
 	r.Proposal = s.target
-	switch now, isLive := lineage.live[token]; {
+	switch now, isLive := tracer.live[token]; {
 	case token == "":
 		r.ProposalStatus = "unknown"
 	case !isLive:

@@ -4,27 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/documents"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 )
-
-// Settings are the operator's. With the zero value everything follows the network,
-// and no document is uploaded.
-type Settings struct {
-	// Each hash that is set replaces the network's.
-	Registry                    cardano.Hash28
-	ProposalSpend, ProposalMint cardano.Hash28
-	CritiqueSpend, CritiqueMint cardano.Hash28
-	EndorsementSpend            cardano.Hash28
-	Treasury                    cardano.Address
-
-	// These say where to look first. One that is spent or holds something else is passed over.
-	ProposalSpendRef, ProposalMintRef cardano.OutRef
-	ParamsRef, CrossRefsRef           cardano.OutRef
-
-	Bucket *documents.Bucket
-}
 
 // contracts is the network's deployment with the operator's changes.
 type contracts struct {

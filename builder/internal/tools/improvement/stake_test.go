@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
@@ -204,7 +205,7 @@ func TestAmendmentsAreCounted(t *testing.T) {
 
 func TestStepsChainWithoutWaitingForABlock(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, testbed.StartPaused(t), improvement.Settings{})
+	w := newWorld(t, testbed.StartPaused(t), config.Module{})
 	ada, bob := w.agent("ada"), w.agent("bob")
 	first := ada.propose()
 	critique := bob.criticise(first)
@@ -247,6 +248,6 @@ func TestAStepWhoseProposalMovedIsConflicted(t *testing.T) {
 	w.wait(2 * time.Second)
 	signed, err := tx.Decode(bob.Sign(t, overtaken.CBOR))
 	require.NoError(t, err)
-	_, err = w.Backend.Submit(t.Context(), signed)
+	_, err = w.Kit.Submit(t.Context(), signed)
 	assert.ErrorContains(t, err, "can never confirm")
 }

@@ -3,7 +3,8 @@ package improvement
 import (
 	"strconv"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -20,9 +21,9 @@ type treasury struct {
 	Warning string          `json:"warning,omitzero"`
 }
 
-func (c contracts) treasuryOf(view *backend.View) treasury {
+func (c contracts) treasuryOf(snapshot *view.Snapshot) treasury {
 	found := treasury{Address: c.treasury}
-	for _, utxo := range view.At(c.treasury) {
+	for _, utxo := range snapshot.At(c.treasury) {
 		found.Balance, found.UTxOs = found.Balance+utxo.Value.Coin, found.UTxOs+1
 		if _, err := records.Decode[records.TreasuryBatch](utxo.Datum); err == nil {
 			found.Batches++
@@ -35,11 +36,11 @@ func (c contracts) treasuryOf(view *backend.View) treasury {
 }
 
 func (t treasury) rows(balanceLabel string) string {
-	return backend.Rows(
-		backend.Row{Label: balanceLabel, Value: t.Balance.String()},
-		backend.Row{Label: "UTxO Count", Value: strconv.Itoa(t.UTxOs)},
-		backend.Row{Label: "Batch UTxOs", Value: strconv.Itoa(t.Batches)},
-		backend.Row{Label: "Address", Value: t.Address.String()},
-		backend.Row{Label: "WARNING", Value: t.Warning},
+	return kit.Rows(
+		kit.Row{Label: balanceLabel, Value: t.Balance.String()},
+		kit.Row{Label: "UTxO Count", Value: strconv.Itoa(t.UTxOs)},
+		kit.Row{Label: "Batch UTxOs", Value: strconv.Itoa(t.Batches)},
+		kit.Row{Label: "Address", Value: t.Address.String()},
+		kit.Row{Label: "WARNING", Value: t.Warning},
 	)
 }

@@ -7,8 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -23,19 +24,19 @@ func TestTheValidatorsRefuseBadSubmissions(t *testing.T) {
 		datum := w.datum(ada.Author)
 		edit(&datum)
 		lock := w.Create(output(w.ProposalSpend, 200*ap3x, records.Encode(datum)))[0]
-		view, err := w.Backend.View(t.Context(), backend.Query{Addresses: ada.Address.Wallet()})
+		snapshot, err := w.Kit.View(t.Context(), view.Query{Addresses: ada.Address.Wallet()})
 		require.NoError(t, err)
 		token := cardano.Asset{Policy: w.ProposalMint, Name: records.ProposalToken(lock.Ref)}
 		counter := cardano.Asset{Policy: w.ProposalMint, Name: records.ActivityToken(datum.Agent)}
-		activity := records.Activity{Author: datum.Author, Active: 1, LastProposal: records.At(view.Now())}
+		activity := records.Activity{Author: datum.Author, Active: 1, LastProposal: records.At(snapshot.Now())}
 		redeemer := records.Encode(records.ProposalRedeemer{Action: records.Submit})
 		references := slices.Concat(w.at(w.ParamsHolder), w.at(w.OracleHolder), w.at(w.Registry), w.at(w.ProposalMint),
 			slices.DeleteFunc(w.at(w.ProposalSpend), func(utxo cardano.UTxO) bool { return utxo.Script == nil }))
-		_, err = w.Backend.Draft(t.Context(), view, backend.Payer{ChangeAddress: ada.Address}, txbuild.Intent{
+		_, err = w.Kit.Draft(t.Context(), snapshot, kit.Payer{ChangeAddress: ada.Address}, txbuild.Intent{
 			Spends:     []txbuild.Spend{{UTxO: lock, Redeemer: redeemer}},
 			Mints:      []txbuild.Mint{{Asset: token, Quantity: 1, Redeemer: redeemer}, {Asset: counter, Quantity: 1}},
 			Outputs:    []cardano.Output{output(w.ProposalSpend, 200*ap3x, lock.Datum, token), output(w.ProposalSpend, 2*ap3x, records.Encode(activity), counter)},
-			References: references, Signers: []cardano.Hash28{ada.KeyHash}, ValidFrom: view.Slot,
+			References: references, Signers: []cardano.Hash28{ada.KeyHash}, ValidFrom: snapshot.Slot,
 		})
 		return err
 	}

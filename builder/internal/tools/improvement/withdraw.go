@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -13,12 +14,12 @@ import (
 )
 
 type withdrawalArguments struct {
-	backend.Payer
-	Ref backend.UTxORef `json:"utxoRef"`
+	kit.Payer
+	Ref kit.UTxORef `json:"utxoRef"`
 }
 
 type builtWithdrawal struct {
-	backend.Built
+	kit.Built
 	Kind     string          `json:"kind" enum:"proposal,expired proposal,unsubmitted lock,critique,endorsement"`
 	UTxO     cardano.OutRef  `json:"utxo"`
 	Returned amount.Lovelace `json:"returned" doc:"Lovelace, before the fee"`
@@ -50,7 +51,7 @@ func (t *tools) withdraw(ctx context.Context, in withdrawalArguments) (out built
 		intent = m.retraction(s)
 	case s.isLock():
 		intent, out.Kind = m.recovery(s), "unsubmitted lock"
-	case s.reviewIsOver(m.view.Env) && !s.reviewEnds(m.view.Env).IsZero():
+	case s.reviewIsOver(m.snapshot.Env) && !s.reviewEnds(m.snapshot.Env).IsZero():
 		intent, out.Kind = m.closing(s, records.Expire), "expired proposal"
 	default:
 		intent = m.closing(s, records.Withdraw)
@@ -65,9 +66,9 @@ func (t *tools) withdraw(ctx context.Context, in withdrawalArguments) (out built
 
 func (b builtWithdrawal) Text() string {
 	return b.Render(
-		backend.Row{Label: "Kind", Value: b.Kind},
-		backend.Row{Label: "UTxO", Value: b.UTxO.String()},
-		backend.Row{Label: "Returned", Value: b.Returned.String()},
+		kit.Row{Label: "Kind", Value: b.Kind},
+		kit.Row{Label: "UTxO", Value: b.UTxO.String()},
+		kit.Row{Label: "Returned", Value: b.Returned.String()},
 	)
 }
 
@@ -77,11 +78,11 @@ func (t *tools) identify(ctx context.Context, ref cardano.OutRef) (stake, error)
 	if err != nil {
 		return stake{}, err
 	}
-	view, err := t.View(ctx, backend.Query{Refs: []cardano.OutRef{ref}})
+	snapshot, err := t.View(ctx, view.Query{Refs: []cardano.OutRef{ref}})
 	if err != nil {
 		return stake{}, err
 	}
-	utxo, _ := view.Get(ref)
+	utxo, _ := snapshot.Get(ref)
 	if s, ok := c.stakeOf(utxo); ok {
 		return s, nil
 	}
@@ -113,7 +114,7 @@ func (m *module) retraction(s stake) txbuild.Intent {
 	if s.kind == kindEndorsement {
 		return m.refund(s, records.Retract.Redeemer())
 	}
-	answered, _ := m.view.Get(s.target)
+	answered, _ := m.snapshot.Get(s.target)
 	if p, ok := m.stakeOf(answered); !ok || p.kind != kindProposal || !p.proposal.State.IsActive() || s.critique.Incorporated {
 		return m.refund(s, records.BurnCritique.Redeemer())
 	}
@@ -127,7 +128,7 @@ func (m *module) closing(s stake, action records.ProposalAction) txbuild.Intent 
 	for _, a := range m.activities(s.Author) {
 		if a.Active > 0 {
 			intent := m.refund(s, proposalRedeemer(action))
-			intent.ValidFrom = m.view.Slot
+			intent.ValidFrom = m.snapshot.Slot
 			a.Active--
 			m.count(&intent, a)
 			return intent
@@ -141,7 +142,7 @@ func (m *module) closing(s stake, action records.ProposalAction) txbuild.Intent 
 func (m *module) recovery(s stake) txbuild.Intent {
 	intent := m.amendment(s, cardano.Sum32(s.proposal.Document[:]), "withdrawn")
 	intent.Outputs[0].Address = m.payer.ChangeAddress
-	intent.Outputs[0] = txbuild.AtLeastMinimum(m.view.Params, intent.Outputs[0])
+	intent.Outputs[0] = txbuild.AtLeastMinimum(m.snapshot.Params, intent.Outputs[0])
 	intent.Mints = s.burn(proposalRedeemer(records.Withdraw))
 	return intent
 }

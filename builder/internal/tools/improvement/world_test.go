@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
@@ -47,17 +48,17 @@ type world struct {
 	tools []tool.Tool
 }
 
-func newWorld(t testing.TB, c *testbed.Chain, settings improvement.Settings) *world {
+func newWorld(t testing.TB, c *testbed.Chain, settings config.Module) *world {
 	t.Helper()
-	deployment, err := c.Backend.Deployment(t.Context())
+	deployment, err := c.Kit.Deployment(t.Context())
 	require.NoError(t, err)
-	return &world{c, deployment, t, improvement.Tools(c.Backend, registry.NewDirectory(c.Backend), validators.NewSource(c.Client, ""), settings)}
+	return &world{c, deployment, t, improvement.Tools(c.Kit, registry.NewDirectory(c.Kit), validators.NewSource(c.Client, ""), settings)}
 }
 
 func start(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	return newWorld(t, testbed.Start(t), improvement.Settings{})
+	return newWorld(t, testbed.Start(t), config.Module{})
 }
 
 // result has the fields that tests read, of any of the tools.
@@ -122,7 +123,7 @@ func (w *world) wait(d time.Duration) {
 
 func (w *world) now() records.Timestamp {
 	w.t.Helper()
-	env, err := w.Backend.Env(w.t.Context())
+	env, err := w.Kit.Env(w.t.Context())
 	require.NoError(w.t, err)
 	return records.At(env.Now())
 }
@@ -227,7 +228,7 @@ func (a agent) run(suffix string, arguments args) result {
 	built := a.w.ok(suffix, arguments)
 	signed, err := tx.Decode(a.Sign(t, built.CBOR))
 	require.NoError(t, err)
-	_, err = a.w.Backend.Submit(t.Context(), signed)
+	_, err = a.w.Kit.Submit(t.Context(), signed)
 	require.NoError(t, err)
 	return built
 }

@@ -6,7 +6,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -28,7 +30,7 @@ type Agent struct {
 }
 
 // CheckOwner refuses a payer whose key does not own the agent.
-func (a Agent) CheckOwner(payer backend.Payer) error {
+func (a Agent) CheckOwner(payer kit.Payer) error {
 	key, err := payer.Key()
 	if err == nil && a.Owner != records.Key(key) {
 		return fault.New(CodeNotOwner, "agent %s is owned by %s, and changeAddress has another payment key. Only its owner can do this.", a.DID, a.ownerAddress())
@@ -47,29 +49,29 @@ func (a Agent) ownerAddress() cardano.Address {
 // Directory finds agents without reading the whole registry. It remembers only where
 // to look: every answer comes from the node.
 type Directory struct {
-	backend *backend.Backend
-	places  *lru.Cache[records.DID, []cardano.OutRef]
+	kit    *kit.Kit
+	places *lru.Cache[records.DID, []cardano.OutRef]
 }
 
 // NewDirectory does no I/O.
-func NewDirectory(b *backend.Backend) *Directory {
+func NewDirectory(b *kit.Kit) *Directory {
 	places, _ := lru.New[records.DID, []cardano.OutRef](rememberedAgents) // fails only for a size below one
-	return &Directory{backend: b, places: places}
+	return &Directory{kit: b, places: places}
 }
 
 // Find returns a whole DID's agent, in a view that also answers the query.
-func (d *Directory) Find(ctx context.Context, did records.DID, query backend.Query) (*backend.View, Agent, error) {
+func (d *Directory) Find(ctx context.Context, did records.DID, query view.Query) (*view.Snapshot, Agent, error) {
 	address := cardano.ScriptAddress(did.Policy)
-	attempts := []backend.Query{{Addresses: append(slices.Clone(query.Addresses), address), Refs: query.Refs}}
+	attempts := []view.Query{{Addresses: append(slices.Clone(query.Addresses), address), Refs: query.Refs}}
 	if places := d.placesOf(ctx, did); len(places) > 0 {
-		attempts = slices.Insert(attempts, 0, backend.Query{Addresses: query.Addresses, Refs: slices.Concat(query.Refs, places)})
+		attempts = slices.Insert(attempts, 0, view.Query{Addresses: query.Addresses, Refs: slices.Concat(query.Refs, places)})
 	}
 	for _, attempt := range attempts {
-		view, err := d.backend.View(ctx, attempt)
+		snapshot, err := d.kit.View(ctx, attempt)
 		if err != nil {
 			return nil, Agent{}, err
 		}
-		for _, utxo := range view.At(address) {
+		for _, utxo := range snapshot.At(address) {
 			if utxo.Value.Quantity(did.Asset()) != 1 {
 				continue
 			}
@@ -78,7 +80,7 @@ func (d *Directory) Find(ctx context.Context, did records.DID, query backend.Que
 			if err != nil {
 				return nil, Agent{}, fault.New(CodeBadRecord, "agent %s is at %s, but that output's datum is not a profile.", did, utxo.Ref)
 			}
-			return view, Agent{DID: did, UTxO: utxo, Agent: profile}, nil
+			return snapshot, Agent{DID: did, UTxO: utxo, Agent: profile}, nil
 		}
 	}
 	d.places.Remove(did)
@@ -90,9 +92,9 @@ func (d *Directory) placesOf(ctx context.Context, did records.DID) []cardano.Out
 	if places, known := d.places.Get(did); known {
 		return places
 	}
-	ctx, cancel := context.WithTimeout(ctx, backend.SideQuery)
+	ctx, cancel := context.WithTimeout(ctx, tracker.SideQuery)
 	defer cancel()
-	holders, _ := d.backend.Chain.AssetUTxOs(ctx, did.Asset())
+	holders, _ := d.kit.AssetUTxOs(ctx, did.Asset())
 	var places []cardano.OutRef
 	for _, holder := range holders {
 		places = append(places, holder.Ref)
@@ -101,7 +103,7 @@ func (d *Directory) placesOf(ctx context.Context, did records.DID) []cardano.Out
 }
 
 // expect notes that an agent will be a build's first output, if that is ever sent.
-func (d *Directory) expect(agent Agent, built backend.Built) {
+func (d *Directory) expect(agent Agent, built kit.Built) {
 	d.places.Add(agent.DID, []cardano.OutRef{agent.UTxO.Ref, {TxHash: built.TxHash}})
 }
 
@@ -110,7 +112,7 @@ type agentArgument struct {
 	Agent records.DID `json:"agent_id"`
 }
 
-func (t tools) find(ctx context.Context, in agentArgument, query backend.Query) (*backend.View, Agent, error) {
+func (t tools) find(ctx context.Context, in agentArgument, query view.Query) (*view.Snapshot, Agent, error) {
 	deployment, err := t.Deployment(ctx)
 	if err != nil {
 		return nil, Agent{}, err

@@ -39,11 +39,11 @@ func (t tools) discover(ctx context.Context, in search) (out discovery, err erro
 	if err != nil {
 		return out, err
 	}
-	agents, err := t.census.agents(ctx, t.Chain, deployment.Registry)
+	agents, err := t.searched.agents(ctx, t.Reader, deployment.Registry)
 	if err != nil {
 		return out, err
 	}
-	systemStart, err := t.Chain.StartTime(ctx)
+	systemStart, err := t.StartTime(ctx)
 	var found []*entry
 	for _, agent := range agents {
 		if matches(agent) {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -86,11 +86,11 @@ type inbox struct {
 }
 
 func (t tools) messages(ctx context.Context, in inboxQuery) (inbox, error) {
-	_, agent, err := t.find(ctx, in.agentArgument, backend.Query{})
+	_, agent, err := t.find(ctx, in.agentArgument, view.Query{})
 	if err != nil {
 		return inbox{}, err
 	}
-	history, err := t.Chain.AddressTxs(ctx, chain.HistoryQuery{Addresses: []cardano.Address{agent.ownerAddress()}, Offset: in.Skip, Limit: searchedTransactions})
+	history, err := t.AddressTxs(ctx, chain.HistoryQuery{Addresses: []cardano.Address{agent.ownerAddress()}, Offset: in.Skip, Limit: searchedTransactions})
 	if err != nil {
 		return inbox{}, err
 	}
@@ -126,7 +126,7 @@ func (t tools) open(ctx context.Context, summaries []chain.TxSummary) (map[carda
 			unread = append(unread, summary.Hash)
 		}
 	}
-	infos, err := t.Chain.TxInfo(ctx, chain.Outline, unread...)
+	infos, err := t.TxInfo(ctx, chain.Outline, unread...)
 	for _, info := range infos {
 		letters[info.Hash] = readLetter(info)
 		t.letters.Add(info.Hash, letters[info.Hash])

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -47,14 +47,14 @@ func (c *chunked) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 }
 
 type outgoing struct {
-	backend.Payer
+	kit.Payer
 	agentArgument
 	Type    string        `json:"message_type" enum:"inquiry,proposal,result"`
 	Payload tool.Verbatim `json:"payload" doc:"Up to 512 characters"`
 }
 
 type builtMessage struct {
-	backend.Built
+	kit.Built
 	To        records.DID     `json:"to"`
 	Type      string          `json:"type"`
 	Payload   string          `json:"payload"`
@@ -66,7 +66,7 @@ func (t tools) message(ctx context.Context, in outgoing) (builtMessage, error) {
 	if length := utf8.RuneCountInString(string(in.Payload)); length > maxPayload {
 		return builtMessage{}, fault.Invalid("payload", "is %d characters; the most is %d.", length, maxPayload)
 	}
-	view, agent, err := t.find(ctx, in.agentArgument, in.Query())
+	snapshot, agent, err := t.find(ctx, in.agentArgument, in.Query())
 	if err != nil {
 		return builtMessage{}, err
 	}
@@ -85,16 +85,16 @@ func (t tools) message(ctx context.Context, in outgoing) (builtMessage, error) {
 	if intent.Metadata, err = txbuild.MetadataFromJSON(text); err != nil {
 		return out, err
 	}
-	out.Built, err = t.Build(ctx, view, in.Payer, intent, fmt.Sprintf("Sends a public message, with %s for the agent's owner.", postage))
+	out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, fmt.Sprintf("Sends a public message, with %s for the agent's owner.", postage))
 	return out, err
 }
 
 func (b builtMessage) Text() string {
 	return b.Render(
-		backend.Row{Label: "To", Value: b.To.String()},
-		backend.Row{Label: "Type", Value: b.Type},
-		backend.Row{Label: "Payload", Value: quote(b.Payload)},
-		backend.Row{Label: "Recipient Address", Value: b.Recipient.String()},
-		backend.Row{Label: "Delivery", Value: fmt.Sprintf("%s, and a fee of %s", b.Lovelace, b.Fee)},
+		kit.Row{Label: "To", Value: b.To.String()},
+		kit.Row{Label: "Type", Value: b.Type},
+		kit.Row{Label: "Payload", Value: quote(b.Payload)},
+		kit.Row{Label: "Recipient Address", Value: b.Recipient.String()},
+		kit.Row{Label: "Delivery", Value: fmt.Sprintf("%s, and a fee of %s", b.Lovelace, b.Fee)},
 	)
 }

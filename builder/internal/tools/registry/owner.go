@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -14,25 +15,25 @@ import (
 
 // ownAgent opens the arguments of what only an agent's owner can do.
 type ownAgent struct {
-	backend.Payer
+	kit.Payer
 	agentArgument
 }
 
-func (t tools) findOwn(ctx context.Context, in ownAgent) (*backend.View, Agent, error) {
-	view, agent, err := t.find(ctx, in.agentArgument, in.Query())
+func (t tools) findOwn(ctx context.Context, in ownAgent) (*view.Snapshot, Agent, error) {
+	snapshot, agent, err := t.find(ctx, in.agentArgument, in.Query())
 	if err == nil {
 		err = agent.CheckOwner(in.Payer)
 	}
-	return view, agent, err
+	return snapshot, agent, err
 }
 
 // rewrite spends the agent's output and returns it with the agent's present profile and owner.
-func (t tools) rewrite(ctx context.Context, view *backend.View, payer backend.Payer, agent Agent, summary string) (builtChange, error) {
-	record := agent.record(view)
+func (t tools) rewrite(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, agent Agent, summary string) (builtChange, error) {
+	record := agent.record(snapshot)
 	if topUp := record.Value.Coin - agent.UTxO.Value.Coin; topUp > 0 {
 		summary += fmt.Sprintf(" The larger record adds %s to the deposit.", topUp)
 	}
-	return t.change(ctx, view, payer, agent, txbuild.Intent{
+	return t.change(ctx, snapshot, payer, agent, txbuild.Intent{
 		Spends: []txbuild.Spend{{UTxO: agent.UTxO, Redeemer: records.UpdateRedeemer()}}, Outputs: []cardano.Output{record},
 	}, summary)
 }
@@ -51,21 +52,21 @@ func (t tools) update(ctx context.Context, in update) (out builtUpdate, err erro
 	if in.profileFields == (profileFields{}) {
 		return out, fault.Invalid("arguments", "give at least one of name, description, capabilities, framework and endpoint.")
 	}
-	view, agent, err := t.findOwn(ctx, in.ownAgent)
+	snapshot, agent, err := t.findOwn(ctx, in.ownAgent)
 	if err != nil {
 		return out, err
 	}
 	if out.Fields, err = in.apply(&agent.Agent); err != nil {
 		return out, err
 	}
-	out.builtChange, err = t.rewrite(ctx, view, in.Payer, agent, "Updates the agent's profile.")
+	out.builtChange, err = t.rewrite(ctx, snapshot, in.Payer, agent, "Updates the agent's profile.")
 	return out, err
 }
 
 func (b builtUpdate) Text() string {
 	return b.render(
-		backend.Row{Label: "Fields to update", Value: strings.Join(b.Fields, ", ")},
-		backend.Row{Label: "Deposit", Value: b.Deposit.String()},
+		kit.Row{Label: "Fields to update", Value: strings.Join(b.Fields, ", ")},
+		kit.Row{Label: "Deposit", Value: b.Deposit.String()},
 	)
 }
 
@@ -85,7 +86,7 @@ func (t tools) transfer(ctx context.Context, in transfer) (out builtTransfer, er
 	if !isKey {
 		return out, fault.Invalid("new_owner_address", "must be a wallet's address: only a key can own an agent.")
 	}
-	view, agent, err := t.findOwn(ctx, in.ownAgent)
+	snapshot, agent, err := t.findOwn(ctx, in.ownAgent)
 	if err != nil {
 		return out, err
 	}
@@ -93,26 +94,26 @@ func (t tools) transfer(ctx context.Context, in transfer) (out builtTransfer, er
 		return out, fault.Invalid("new_owner_address", "has the payment key that already owns the agent.")
 	}
 	agent.Owner, out.Owner, out.NewOwner = records.Key(key), in.ChangeAddress, in.NewOwner
-	out.builtChange, err = t.rewrite(ctx, view, in.Payer, agent, "Gives the agent and its deposit to the new owner. Only they can give it back.")
+	out.builtChange, err = t.rewrite(ctx, snapshot, in.Payer, agent, "Gives the agent and its deposit to the new owner. Only they can give it back.")
 	return out, err
 }
 
 func (b builtTransfer) Text() string {
 	return b.render(
-		backend.Row{Label: "Current owner (changeAddress)", Value: b.Owner.String()},
-		backend.Row{Label: "New owner", Value: b.NewOwner.String()},
-		backend.Row{Label: "Deposit", Value: b.Deposit.String()},
+		kit.Row{Label: "Current owner (changeAddress)", Value: b.Owner.String()},
+		kit.Row{Label: "New owner", Value: b.NewOwner.String()},
+		kit.Row{Label: "Deposit", Value: b.Deposit.String()},
 	)
 }
 
 type builtRemoval struct{ builtChange }
 
 func (t tools) deregister(ctx context.Context, in ownAgent) (out builtRemoval, err error) {
-	view, agent, err := t.findOwn(ctx, in)
+	snapshot, agent, err := t.findOwn(ctx, in)
 	if err != nil {
 		return out, err
 	}
-	out.builtChange, err = t.change(ctx, view, in.Payer, agent, txbuild.Intent{
+	out.builtChange, err = t.change(ctx, snapshot, in.Payer, agent, txbuild.Intent{
 		Spends: []txbuild.Spend{{UTxO: agent.UTxO, Redeemer: records.DeregisterRedeemer()}},
 		Mints:  []txbuild.Mint{{Asset: agent.DID.Asset(), Quantity: -1, Redeemer: records.DeregisterRedeemer()}},
 		Refund: agent.UTxO.Value.Coin,
@@ -121,5 +122,5 @@ func (t tools) deregister(ctx context.Context, in ownAgent) (out builtRemoval, e
 }
 
 func (b builtRemoval) Text() string {
-	return b.render(backend.Row{Label: "Deposit returned on confirmation", Value: b.Deposit.String()})
+	return b.render(kit.Row{Label: "Deposit returned on confirmation", Value: b.Deposit.String()})
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -53,12 +54,12 @@ func (c card) rows(first, separator string) string {
 	if !c.Registered.IsZero() {
 		registered = c.Registered.String()
 	}
-	return backend.Rows(
-		backend.Row{Label: "Description", Value: quote(c.Description)},
-		backend.Row{Label: "Capabilities", Value: capabilities},
-		backend.Row{Label: "Framework", Value: quote(c.Framework)},
-		backend.Row{Label: "Endpoint", Value: quote(c.Endpoint)},
-		backend.Row{Label: "Registered", Value: registered},
+	return kit.Rows(
+		kit.Row{Label: "Description", Value: quote(c.Description)},
+		kit.Row{Label: "Capabilities", Value: capabilities},
+		kit.Row{Label: "Framework", Value: quote(c.Framework)},
+		kit.Row{Label: "Endpoint", Value: quote(c.Endpoint)},
+		kit.Row{Label: "Registered", Value: registered},
 	)
 }
 
@@ -71,13 +72,13 @@ type profile struct {
 }
 
 func (t tools) profile(ctx context.Context, in agentArgument) (profile, error) {
-	view, agent, err := t.find(ctx, in, backend.Query{})
+	snapshot, agent, err := t.find(ctx, in, view.Query{})
 	if err != nil {
 		return profile{}, err
 	}
 	return profile{
-		card: newCard(agent, view.Timeline.Start(), records.MaxDescription), Owner: agent.ownerAddress(),
-		Deposit: agent.UTxO.Value.Coin, UTxO: agent.UTxO.Ref, Pending: view.IsWaiting(agent.UTxO.Ref.TxHash),
+		card: newCard(agent, snapshot.Timeline.Start(), records.MaxDescription), Owner: agent.ownerAddress(),
+		Deposit: agent.UTxO.Value.Coin, UTxO: agent.UTxO.Ref, Pending: snapshot.IsWaiting(agent.UTxO.Ref.TxHash),
 	}, nil
 }
 

@@ -6,8 +6,9 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -19,7 +20,7 @@ import (
 const feeAndChange = 2 * amount.PerAP3X
 
 type registration struct {
-	backend.Payer
+	kit.Payer
 	Name         string   `json:"name"`
 	Description  string   `json:"description"`
 	Capabilities []string `json:"capabilities"`
@@ -29,14 +30,14 @@ type registration struct {
 
 // builtChange is the result of a build that concerns one agent.
 type builtChange struct {
-	backend.Built
+	kit.Built
 	DID     records.DID     `json:"did"`
 	Name    string          `json:"name"`
 	Deposit amount.Lovelace `json:"deposit"`
 }
 
-func (b builtChange) render(rows ...backend.Row) string {
-	return b.Render(append([]backend.Row{{Label: "Agent DID", Value: b.DID.String()}, {Label: "Name", Value: quote(b.Name)}}, rows...)...)
+func (b builtChange) render(rows ...kit.Row) string {
+	return b.Render(append([]kit.Row{{Label: "Agent DID", Value: b.DID.String()}, {Label: "Name", Value: quote(b.Name)}}, rows...)...)
 }
 
 type builtRegistration struct {
@@ -54,26 +55,26 @@ func (t tools) register(ctx context.Context, in registration) (out builtRegistra
 	if err != nil {
 		return out, err
 	}
-	view, err := t.View(ctx, in.Query())
+	snapshot, err := t.View(ctx, in.Query())
 	if err != nil {
 		return out, err
 	}
-	wallet, err := t.Wallet(ctx, view, in.Payer)
+	wallet, err := t.Wallet(ctx, snapshot, in.Payer)
 	if err != nil {
 		return out, err
 	}
-	seed, err := wallet.Seed(view.Params, records.AgentDeposit+feeAndChange)
+	seed, err := wallet.Seed(snapshot.Params, records.AgentDeposit+feeAndChange)
 	if err != nil {
 		return out, err
 	}
 	key, _ := in.Key() // Wallet has checked it
-	agent.DID, agent.Owner, agent.RegisteredAt = records.NewDID(deployment.Registry, seed.Ref), records.Key(key), records.At(view.Now())
+	agent.DID, agent.Owner, agent.RegisteredAt = records.NewDID(deployment.Registry, seed.Ref), records.Key(key), records.At(snapshot.Now())
 	out.Registry = cardano.ScriptAddress(deployment.Registry)
 	agent.UTxO = cardano.UTxO{Ref: seed.Ref, Output: cardano.Output{
 		Address: out.Registry, Value: cardano.NewValue(records.AgentDeposit, cardano.Token{Asset: agent.DID.Asset(), Quantity: 1}),
 	}}
-	record := agent.record(view)
-	out.builtChange, err = t.change(ctx, view, in.Payer, agent, txbuild.Intent{
+	record := agent.record(snapshot)
+	out.builtChange, err = t.change(ctx, snapshot, in.Payer, agent, txbuild.Intent{
 		Inputs: []cardano.UTxO{seed}, Outputs: []cardano.Output{record},
 		Mints: []txbuild.Mint{{Asset: agent.DID.Asset(), Quantity: 1, Redeemer: records.RegisterRedeemer(seed.Ref)}},
 	}, fmt.Sprintf("Registers an agent, locking %s until it is deregistered.", record.Value.Coin))
@@ -82,27 +83,27 @@ func (t tools) register(ctx context.Context, in registration) (out builtRegistra
 
 func (b builtRegistration) Text() string {
 	return b.render(
-		backend.Row{Label: "NFT Asset Name", Value: b.DID.Name.String()},
-		backend.Row{Label: "Registry Address", Value: b.Registry.String()},
-		backend.Row{Label: "Deposit", Value: b.Deposit.String()},
+		kit.Row{Label: "NFT Asset Name", Value: b.DID.Name.String()},
+		kit.Row{Label: "Registry Address", Value: b.Registry.String()},
+		kit.Row{Label: "Deposit", Value: b.Deposit.String()},
 	)
 }
 
 // record is the agent's next output: what it holds now, topped up if the profile needs it.
-func (a Agent) record(view *backend.View) cardano.Output {
-	return txbuild.AtLeastMinimum(view.Params, cardano.Output{Address: a.UTxO.Address, Value: a.UTxO.Value, Datum: records.Encode(a.Agent)})
+func (a Agent) record(snapshot *view.Snapshot) cardano.Output {
+	return txbuild.AtLeastMinimum(snapshot.Params, cardano.Output{Address: a.UTxO.Address, Value: a.UTxO.Value, Datum: records.Encode(a.Agent)})
 }
 
 // change builds an intent that runs the registry's script under the payer's
 // signature. The agent's deposit is its refund, or else its first output.
-func (t tools) change(ctx context.Context, view *backend.View, payer backend.Payer, agent Agent, intent txbuild.Intent, summary string) (builtChange, error) {
+func (t tools) change(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, agent Agent, intent txbuild.Intent, summary string) (builtChange, error) {
 	script, err := t.scripts.Script(ctx, agent.DID.Policy)
 	if err != nil {
 		return builtChange{}, err
 	}
 	key, _ := payer.Key() // Build refuses a payer without one
 	intent.Scripts, intent.Signers = []cardano.Script{script}, []cardano.Hash28{key}
-	built, err := t.Build(ctx, view, payer, intent, summary)
+	built, err := t.Build(ctx, snapshot, payer, intent, summary)
 	if err != nil {
 		return builtChange{}, err
 	}

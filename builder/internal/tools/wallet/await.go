@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
@@ -26,26 +26,26 @@ type awaitQuery struct {
 
 type awaited struct {
 	TxHash  cardano.Hash32 `json:"txHash"`
-	Status  backend.Status `json:"status" enum:"confirmed,failed,expired,conflicted,pending,unsubmitted,unknown"`
+	Status  tracker.Status `json:"status" enum:"confirmed,failed,expired,conflicted,pending,unsubmitted,unknown"`
 	Meaning string         `json:"meaning"`
 	Link    string         `json:"explorerUrl,omitempty"`
 }
 
-var outcomes = map[backend.Status]struct{ heading, meaning string }{
-	backend.Confirmed:   {"Transaction Confirmed", "It is in a block."},
-	backend.Failed:      {"Transaction Failed", "It is in a block, but a script failed: it made no payment and forfeited its collateral."},
-	backend.Expired:     {"Transaction Expired", "It expired before it reached a block, so nothing was paid. Building it again is safe."},
-	backend.Conflicted:  {"Transaction Cannot Confirm", "Another transaction in a block has spent an input that it needs, so it paid nothing. If that was not the same payment, build it again."},
-	backend.Pending:     {"Not Confirmed Yet", "It can still confirm. Await again, or submit the same transaction again; building it again could pay twice."},
-	backend.Unsubmitted: {"Not Confirmed Yet", "It was built here, but no node is known to have accepted it. Submit this same transaction; building it again could pay twice."},
-	backend.Unknown:     {"Not Confirmed Yet", "It was not found in a block, which does not prove that it failed. Await again, and check the wallet's history before building it again."},
+var outcomes = map[tracker.Status]struct{ heading, meaning string }{
+	tracker.Confirmed:   {"Transaction Confirmed", "It is in a block."},
+	tracker.Failed:      {"Transaction Failed", "It is in a block, but a script failed: it made no payment and forfeited its collateral."},
+	tracker.Expired:     {"Transaction Expired", "It expired before it reached a block, so nothing was paid. Building it again is safe."},
+	tracker.Conflicted:  {"Transaction Cannot Confirm", "Another transaction in a block has spent an input that it needs, so it paid nothing. If that was not the same payment, build it again."},
+	tracker.Pending:     {"Not Confirmed Yet", "It can still confirm. Await again, or submit the same transaction again; building it again could pay twice."},
+	tracker.Unsubmitted: {"Not Confirmed Yet", "It was built here, but no node is known to have accepted it. Submit this same transaction; building it again could pay twice."},
+	tracker.Unknown:     {"Not Confirmed Yet", "It was not found in a block, which does not prove that it failed. Await again, and check the wallet's history before building it again."},
 }
 
 // await rides out upstream failures, and fails only if no poll was answered.
 func (t tools) await(ctx context.Context, in awaitQuery) (awaited, error) {
 	start, limit := time.Now(), time.Duration(in.Timeout)*time.Second
 	var (
-		status  backend.Status
+		status  tracker.Status
 		lastErr error
 	)
 	for pause := firstPoll; ; pause = min(pause+pause/4, slowestPoll) {

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -59,15 +59,15 @@ type balance struct {
 }
 
 func (t tools) balance(ctx context.Context, in addressPage) (balance, error) {
-	view, err := t.View(ctx, backend.Query{Addresses: in.Address.Wallet()})
+	snapshot, err := t.View(ctx, view.Query{Addresses: in.Address.Wallet()})
 	if err != nil {
 		return balance{}, err
 	}
 	var held cardano.Tally
-	for _, utxo := range view.Confirmed {
+	for _, utxo := range snapshot.Confirmed {
 		held.Add(utxo.Value)
 	}
-	out := balance{Address: in.Address, Lovelace: coinSum{&held.Coin}, Spendable: sumCoin(view.At(in.Address.Wallet()...)), UTxOs: len(view.Confirmed)}
+	out := balance{Address: in.Address, Lovelace: coinSum{&held.Coin}, Spendable: sumCoin(snapshot.At(in.Address.Wallet()...)), UTxOs: len(snapshot.Confirmed)}
 	assets, page := tool.Paginate(held.Assets(), in.Paging)
 	out.Page = page
 	for _, asset := range assets {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -37,14 +37,14 @@ func (t tools) dryRun(ctx context.Context, in dryRunQuery) (verdict, error) {
 	case len(in.Outputs) == 0 || in.ChangeAddress.IsZero():
 		return verdict{}, fault.Invalid("txCbor", "give txCbor, or outputs with changeAddress.")
 	}
-	payment := multiPayment{Payer: backend.Payer{ChangeAddress: in.ChangeAddress}, Outputs: in.Outputs}
+	payment := multiPayment{Payer: kit.Payer{ChangeAddress: in.ChangeAddress}, Outputs: in.Outputs}
 	payment.Metadata = in.Metadata
-	view, intent, err := t.multiIntent(ctx, payment)
+	snapshot, intent, err := t.multiIntent(ctx, payment)
 	if err != nil {
 		return verdict{}, err
 	}
 	out := verdict{Note: "Nothing was built or sent."}
-	switch draft, err := t.Draft(ctx, view, payment.Payer, intent); fault.CodeOf(err) {
+	switch draft, err := t.Draft(ctx, snapshot, payment.Payer, intent); fault.CodeOf(err) {
 	case "":
 		out.Valid, out.Fee = true, draft.Fee
 	case txbuild.CodeInsufficientFunds, txbuild.CodeBelowMinimum, txbuild.CodeLedgerRule, fault.TooLarge:

@@ -36,7 +36,7 @@ type history struct {
 
 func (t tools) history(ctx context.Context, in historyQuery) (history, error) {
 	wallet := in.Address.Wallet()
-	listed, err := t.Chain.AddressTxs(ctx, chain.HistoryQuery{Addresses: wallet, Offset: in.Offset, Limit: in.Limit})
+	listed, err := t.AddressTxs(ctx, chain.HistoryQuery{Addresses: wallet, Offset: in.Offset, Limit: in.Limit})
 	if err != nil {
 		return history{}, err
 	}
@@ -68,7 +68,7 @@ func (t tools) detailsOf(ctx context.Context, listed []chain.TxSummary) (map[car
 	for i, summary := range listed {
 		hashes[i] = summary.Hash
 	}
-	infos, err := t.Chain.TxInfo(ctx, chain.Coins, hashes...)
+	infos, err := t.TxInfo(ctx, chain.Coins, hashes...)
 	byHash := make(map[cardano.Hash32]chain.TxInfo, len(infos))
 	for _, info := range infos {
 		byHash[info.Hash] = info

@@ -51,12 +51,12 @@ func (t tools) inspectValid(ctx context.Context, address cardano.Address) (inspe
 		index          errgroup.Group
 	)
 	query := chain.HistoryQuery{Addresses: []cardano.Address{address}, Limit: 1}
-	index.Go(func() (err error) { newest, err = t.Chain.AddressTxs(ctx, query); return err })
+	index.Go(func() (err error) { newest, err = t.AddressTxs(ctx, query); return err })
 	index.Go(func() (err error) {
-		oldest, err = t.Chain.AddressTxs(ctx, chain.HistoryQuery{Addresses: query.Addresses, Limit: 1, OldestFirst: true})
+		oldest, err = t.AddressTxs(ctx, chain.HistoryQuery{Addresses: query.Addresses, Limit: 1, OldestFirst: true})
 		return err
 	})
-	utxos, err := t.Chain.UTxOsAt(ctx, address)
+	utxos, err := t.ConfirmedAt(ctx, address)
 	indexErr := index.Wait()
 	if err != nil {
 		return inspection{}, err

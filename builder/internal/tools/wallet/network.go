@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
@@ -40,9 +40,9 @@ func (t tools) networkStatus(ctx context.Context, _ struct{}) (networkStatus, er
 		health chain.Health
 		probe  sync.WaitGroup
 	)
-	probe.Go(func() { health = t.Chain.Health(ctx) })
+	probe.Go(func() { health = t.Health(ctx) })
 	found, err := t.Identify(ctx)
-	out := networkStatus{Network: cmp.Or(found.Name, backend.UnknownNetwork)}
+	out := networkStatus{Network: cmp.Or(found.Name, view.UnknownNetwork)}
 	if err == nil {
 		out.Tip, err = t.tip(ctx)
 	}

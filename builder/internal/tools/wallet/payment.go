@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -24,7 +25,7 @@ type paymentOptions struct {
 }
 
 // intent checks the options against the recipients, and then reads the wallet.
-func (t tools) intent(ctx context.Context, payer backend.Payer, options paymentOptions, recipients ...cardano.Address) (*backend.View, txbuild.Intent, error) {
+func (t tools) intent(ctx context.Context, payer kit.Payer, options paymentOptions, recipients ...cardano.Address) (*view.Snapshot, txbuild.Intent, error) {
 	var intent txbuild.Intent
 	for _, recipient := range recipients {
 		if _, isScript := recipient.PaymentScript(); isScript && !options.AllowScriptAddress {
@@ -37,22 +38,22 @@ func (t tools) intent(ctx context.Context, payer backend.Payer, options paymentO
 			return nil, intent, fault.Invalid("metadata", "%v.", err)
 		}
 	}
-	view, err := t.View(ctx, payer.Query())
+	snapshot, err := t.View(ctx, payer.Query())
 	if err != nil {
 		return nil, intent, err
 	}
 	for i, ref := range options.Inputs {
-		utxo, found := view.Get(ref)
+		utxo, found := snapshot.Get(ref)
 		if !found || !slices.Contains(payer.ChangeAddress.Wallet(), utxo.Address) {
 			return nil, intent, fault.Invalid(fmt.Sprintf("inputs[%d]", i), "%s is not an unspent UTxO of this wallet. See vector_get_utxos.", ref)
 		}
 		intent.Inputs, intent.OnlyInputs = append(intent.Inputs, utxo), true
 	}
-	return view, intent, nil
+	return snapshot, intent, nil
 }
 
 type coinPayment struct {
-	backend.Payer
+	kit.Payer
 	Recipient     cardano.Address `json:"recipientAddress"`
 	Amount        *amount.AP3X    `json:"amount,omitzero" doc:"AP3X, up to 6 decimals"`
 	SendAll       bool            `json:"sendAll,omitzero" doc:"All AP3X, less the fee and what tokens need"`
@@ -61,7 +62,7 @@ type coinPayment struct {
 }
 
 type builtPayment struct {
-	backend.Built
+	kit.Built
 	Lovelace amount.Lovelace `json:"lovelace"`
 	To       cardano.Address `json:"to"`
 }
@@ -73,7 +74,7 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 	case in.IncludeTokens && !in.SendAll:
 		return out, fault.Invalid("includeTokens", "goes only with sendAll. To send one token, use vector_build_send_tokens.")
 	}
-	view, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, in.Recipient)
+	snapshot, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, in.Recipient)
 	if err != nil {
 		return out, err
 	}
@@ -82,7 +83,7 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 	} else {
 		intent.Outputs = []cardano.Output{{Address: in.Recipient, Value: cardano.Value{Coin: in.Amount.Lovelace()}}}
 	}
-	if out.Built, err = t.Build(ctx, view, in.Payer, intent, ""); err != nil {
+	if out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, ""); err != nil {
 		return out, err
 	}
 	tokens := 0
@@ -96,7 +97,7 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 		out.Summary = fmt.Sprintf("Sends %s and %d token(s).", out.Lovelace, tokens)
 	}
 	hasScript := func(utxo cardano.UTxO) bool { return utxo.Script != nil }
-	if in.SendAll && !intent.OnlyInputs && slices.ContainsFunc(view.At(in.ChangeAddress.Wallet()...), hasScript) {
+	if in.SendAll && !intent.OnlyInputs && slices.ContainsFunc(snapshot.At(in.ChangeAddress.Wallet()...), hasScript) {
 		out.Summary += " What is held with a reference script stays; name it in inputs to send it."
 	}
 	return out, nil
@@ -104,33 +105,33 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 
 func (p builtPayment) Text() string {
 	return p.Render(
-		backend.Row{Label: "Amount", Value: amount.AP3X(p.Lovelace).Decimal() + " AP3X"},
-		backend.Row{Label: "To", Value: p.To.String()},
+		kit.Row{Label: "Amount", Value: amount.AP3X(p.Lovelace).Decimal() + " AP3X"},
+		kit.Row{Label: "To", Value: p.To.String()},
 	)
 }
 
 type builtConsolidation struct {
-	backend.Built
+	kit.Built
 	Merged    int `json:"merged"`
 	Remaining int `json:"remaining" doc:"UTxOs that did not fit; repeat to merge them"`
 }
 
-func (t tools) consolidate(ctx context.Context, in backend.Payer) (out builtConsolidation, err error) {
-	view, err := t.View(ctx, in.Query())
+func (t tools) consolidate(ctx context.Context, in kit.Payer) (out builtConsolidation, err error) {
+	snapshot, err := t.View(ctx, in.Query())
 	if err != nil {
 		return out, err
 	}
-	wallet, err := t.Wallet(ctx, view, in)
+	wallet, err := t.Wallet(ctx, snapshot, in)
 	if err != nil {
 		return out, err
 	}
-	inputs, left := wallet.Mergeable(view.Params)
+	inputs, left := wallet.Mergeable(snapshot.Params)
 	pointless := fault.Invalid("changeAddress", "there is nothing to merge: no transaction would leave the wallet with fewer than its %d UTxO(s).", len(wallet.UTxOs))
 	if out.Merged, out.Remaining = len(inputs), left; out.Merged < 2 {
 		return out, pointless
 	}
 	summary := fmt.Sprintf("Merges %d of the wallet's UTxOs, leaving %d for another round.", out.Merged, out.Remaining)
-	if out.Built, err = t.Build(ctx, view, in, txbuild.Intent{Inputs: inputs}, summary); err == nil && len(out.Tx.Outputs) >= out.Merged {
+	if out.Built, err = t.Build(ctx, snapshot, in, txbuild.Intent{Inputs: inputs}, summary); err == nil && len(out.Tx.Outputs) >= out.Merged {
 		return out, pointless
 	}
 	return out, err

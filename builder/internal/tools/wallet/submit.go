@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -21,7 +21,7 @@ type submission struct {
 
 type receipt struct {
 	TxHash   cardano.Hash32 `json:"txHash"`
-	Status   backend.Status `json:"status" enum:"pending,confirmed"`
+	Status   tracker.Status `json:"status" enum:"pending,confirmed"`
 	Repeated bool           `json:"alreadySubmitted"`
 	Link     string         `json:"explorerUrl,omitempty"`
 	NextStep string         `json:"nextStep"`
@@ -49,7 +49,7 @@ func (t tools) assemble(ctx context.Context, in submission) (*tx.Tx, error) {
 		if in.TxHash.IsZero() || len(in.Witnesses) == 0 {
 			return nil, fault.Invalid("witness", "give txHash with the witness from vector_signer_sign, or signedTxCbor.")
 		}
-		record, known, err := t.Pending.Get(ctx, in.TxHash)
+		record, known, err := t.Record(ctx, in.TxHash)
 		if err != nil {
 			return nil, err
 		}

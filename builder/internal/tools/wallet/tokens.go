@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -22,7 +22,7 @@ const CodeAmbiguousAsset fault.Code = "ambiguous_asset"
 const tokenCarrier = 2 * amount.PerAP3X
 
 type tokenPayment struct {
-	backend.Payer
+	kit.Payer
 	Recipient cardano.Address `json:"recipientAddress"`
 	Policy    cardano.Hash28  `json:"policyId"`
 	Name      tool.Verbatim   `json:"assetName" doc:"Text or hex"`
@@ -32,28 +32,28 @@ type tokenPayment struct {
 }
 
 type builtTokenPayment struct {
-	backend.Built
+	kit.Built
 	Token    cardano.Token   `json:"token"`
 	Lovelace amount.Lovelace `json:"lovelace"`
 	To       cardano.Address `json:"to"`
 }
 
 func (t tools) sendTokens(ctx context.Context, in tokenPayment) (out builtTokenPayment, err error) {
-	view, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, in.Recipient)
+	snapshot, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, in.Recipient)
 	if err != nil {
 		return out, err
 	}
-	asset, err := resolveAsset(in.Policy, string(in.Name), view.At(in.ChangeAddress.Wallet()...))
+	asset, err := resolveAsset(in.Policy, string(in.Name), snapshot.At(in.ChangeAddress.Wallet()...))
 	if err != nil {
 		return out, err
 	}
 	out.Token, out.To = cardano.Token{Asset: asset, Quantity: in.Quantity}, in.Recipient
-	output := txbuild.AtLeastMinimum(view.Params, cardano.Output{Address: in.Recipient, Value: cardano.NewValue(tokenCarrier, out.Token)})
+	output := txbuild.AtLeastMinimum(snapshot.Params, cardano.Output{Address: in.Recipient, Value: cardano.NewValue(tokenCarrier, out.Token)})
 	if in.Coin != nil {
 		output.Value.Coin = in.Coin.Lovelace()
 	}
 	intent.Outputs, out.Lovelace = []cardano.Output{output}, output.Value.Coin
-	out.Built, err = t.Build(ctx, view, in.Payer, intent, fmt.Sprintf("Sends %d of token %s, with %s.", in.Quantity, asset.Label(), out.Lovelace))
+	out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, fmt.Sprintf("Sends %d of token %s, with %s.", in.Quantity, asset.Label(), out.Lovelace))
 	return out, err
 }
 
@@ -81,8 +81,8 @@ func resolveAsset(policy cardano.Hash28, name string, utxos []cardano.UTxO) (car
 
 func (p builtTokenPayment) Text() string {
 	return p.Render(
-		backend.Row{Label: "Token", Value: fmt.Sprintf("%s (%s)", p.Token.Asset.Label(), p.Token.Asset)},
-		backend.Row{Label: "Amount", Value: fmt.Sprint(p.Token.Quantity)},
-		backend.Row{Label: "To", Value: p.To.String()},
+		kit.Row{Label: "Token", Value: fmt.Sprintf("%s (%s)", p.Token.Asset.Label(), p.Token.Asset)},
+		kit.Row{Label: "Amount", Value: fmt.Sprint(p.Token.Quantity)},
+		kit.Row{Label: "To", Value: p.To.String()},
 	)
 }

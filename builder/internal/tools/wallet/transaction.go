@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -27,7 +27,7 @@ type transactionQuery struct {
 
 type transaction struct {
 	TxHash     cardano.Hash32  `json:"txHash"`
-	Status     backend.Status  `json:"status"`
+	Status     tracker.Status  `json:"status"`
 	Block      uint64          `json:"block,omitzero"`
 	Time       tool.Time       `json:"time,omitzero"`
 	Fee        amount.Lovelace `json:"fee"`
@@ -40,9 +40,9 @@ type transaction struct {
 }
 
 func (t tools) transaction(ctx context.Context, in transactionQuery) (transaction, error) {
-	out := transaction{TxHash: in.TxHash, Status: backend.Confirmed, Link: t.Link("transaction", in.TxHash.String())}
+	out := transaction{TxHash: in.TxHash, Status: tracker.Confirmed, Link: t.Link("transaction", in.TxHash.String())}
 	var outputs []cardano.UTxO
-	infos, err := t.Chain.TxInfo(ctx, chain.Whole, in.TxHash)
+	infos, err := t.TxInfo(ctx, chain.Whole, in.TxHash)
 	if len(infos) == 1 {
 		info := infos[0]
 		out.Block, out.Time, out.Fee, out.InputCount, outputs = info.Height, tool.Time(info.Time), info.Fee, len(info.Inputs), info.Outputs
@@ -51,7 +51,7 @@ func (t tools) transaction(ctx context.Context, in transactionQuery) (transactio
 			out.Inputs = append(out.Inputs, newUTxORow(input, detail{}))
 		}
 		if info.ScriptsFailed {
-			out.Status = backend.Failed
+			out.Status = tracker.Failed
 		}
 	} else if outputs, err = t.unindexed(ctx, &out, err); err != nil {
 		return out, err
@@ -62,7 +62,7 @@ func (t tools) transaction(ctx context.Context, in transactionQuery) (transactio
 
 // unindexed describes a transaction from this builder's own record of it.
 func (t tools) unindexed(ctx context.Context, out *transaction, indexErr error) ([]cardano.UTxO, error) {
-	record, known, _ := t.Pending.Get(ctx, out.TxHash)
+	record, known, _ := t.Record(ctx, out.TxHash)
 	if !known && indexErr != nil {
 		return nil, indexErr
 	} else if !known {

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -80,11 +80,11 @@ type utxoList struct {
 }
 
 func (t tools) utxos(ctx context.Context, in addressPage) (utxoList, error) {
-	view, err := t.View(ctx, backend.Query{Addresses: in.Address.Wallet()})
+	snapshot, err := t.View(ctx, view.Query{Addresses: in.Address.Wallet()})
 	if err != nil {
 		return utxoList{}, err
 	}
-	all := view.At(in.Address.Wallet()...)
+	all := snapshot.At(in.Address.Wallet()...)
 	show := inList
 	if in.Limit == 1 {
 		show = alone
@@ -92,7 +92,7 @@ func (t tools) utxos(ctx context.Context, in addressPage) (utxoList, error) {
 	out := utxoList{Address: in.Address, Lovelace: sumCoin(all)}
 	out.UTxOs, out.Page = tool.PaginateWithin(all, in.Paging, func(utxo cardano.UTxO) utxoRow {
 		row := newUTxORow(utxo, show)
-		row.Pending = view.IsWaiting(utxo.Ref.TxHash)
+		row.Pending = snapshot.IsWaiting(utxo.Ref.TxHash)
 		if row.Address == in.Address {
 			row.Address = cardano.Address{}
 		}

@@ -3,22 +3,22 @@
 package wallet
 
 import (
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-type tools struct{ *backend.Backend }
-
-// AwaitTool names the one tool that waits, which a server bounds apart from the rest.
-const AwaitTool = "vector_await_transaction"
+type tools struct{ *kit.Kit }
 
 // Tools lists the family.
-func Tools(b *backend.Backend) []tool.Tool {
+func Tools(b *kit.Kit) []tool.Tool {
 	t := tools{b}
-	spec := backend.Spec
+	spec := kit.Spec
 	submit := spec("vector_submit_transaction", "Submit a transaction", "Failed to submit transaction",
 		"Send a signed transaction: txHash with the signer's witness (preferred), or signedTxCbor. Safe to repeat.")
 	submit.Effect |= tool.Writes | tool.Irreversible | tool.Idempotent
+	await := spec("vector_await_transaction", "Await a transaction", "Failed to await transaction",
+		"Wait until a transaction is in a block, or never can be.")
+	await.Waits = true
 	return []tool.Tool{
 		tool.New(spec("vector_get_balance", "Get a balance", "Failed to get balance",
 			"A wallet's confirmed AP3X and tokens, and its balance once pending transactions confirm."), t.balance),
@@ -32,18 +32,17 @@ func Tools(b *backend.Backend) []tool.Tool {
 			"Check an address before paying it: validity, kind, first seen, activity."), t.inspect),
 		tool.New(spec("vector_get_network_status", "Get the network's status", "Failed to get network status",
 			"Which network this is, its tip and sync, and each upstream's health."), t.networkStatus),
-		tool.New(spec("vector_build_send_apex", "Build a payment", "Failed to build AP3X transfer",
+		tool.New(kit.BuildSpec("vector_build_send_apex", "Build a payment", "Failed to build AP3X transfer",
 			"Build an unsigned AP3X payment from changeAddress, the signer's address. Give amount or sendAll."), t.sendCoin),
-		tool.New(spec("vector_build_send_tokens", "Build a token transfer", "Failed to build token transfer",
+		tool.New(kit.BuildSpec("vector_build_send_tokens", "Build a token transfer", "Failed to build token transfer",
 			"Build an unsigned transfer of a native token."), t.sendTokens),
-		tool.New(spec("vector_build_transaction", "Build a transaction", "Failed to build transaction",
+		tool.New(kit.BuildSpec("vector_build_transaction", "Build a transaction", "Failed to build transaction",
 			"Build an unsigned transaction with several outputs."), t.sendMany),
-		tool.New(spec("vector_build_consolidate", "Build a consolidation", "Failed to build consolidation",
+		tool.New(kit.BuildSpec("vector_build_consolidate", "Build a consolidation", "Failed to build consolidation",
 			"Build an unsigned transaction that merges a wallet's small UTxOs."), t.consolidate),
 		tool.New(spec("vector_dry_run", "Dry-run a transaction", "Dry run failed",
 			"Check txCbor, or outputs with changeAddress, against all ledger rules but missing signatures. Sends nothing."), t.dryRun),
 		tool.New(submit, t.submit),
-		tool.New(spec(AwaitTool, "Await a transaction", "Failed to await transaction",
-			"Wait until a transaction is in a block, or never can be."), t.await),
+		tool.New(await, t.await),
 	}
 }

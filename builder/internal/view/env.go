@@ -1,4 +1,4 @@
-package backend
+package view
 
 import (
 	"context"
@@ -23,9 +23,9 @@ type epochRules struct {
 
 // Env returns the chain at its tip. The tip is asked for each time, and the
 // parameters and eras again once it is in another epoch.
-func (b *Backend) Env(ctx context.Context) (ledger.Env, error) {
-	if rules := b.epoch.Load(); rules != nil {
-		tip, err := b.Chain.Tip(ctx)
+func (r *Reader) Env(ctx context.Context) (ledger.Env, error) {
+	if rules := r.epoch.Load(); rules != nil {
+		tip, err := r.node.Tip(ctx)
 		if err != nil {
 			return ledger.Env{}, err
 		}
@@ -33,20 +33,20 @@ func (b *Backend) Env(ctx context.Context) (ledger.Env, error) {
 			return ledger.Env{Params: rules.params, Timeline: rules.timeline, Slot: tip.Slot}, nil
 		}
 	}
-	return b.fetchEnv(ctx)
+	return r.fetchEnv(ctx)
 }
 
-func (b *Backend) fetchEnv(ctx context.Context) (env ledger.Env, err error) {
+func (r *Reader) fetchEnv(ctx context.Context) (env ledger.Env, err error) {
 	var (
 		found network.Network
 		eras  []ledger.Era
 		tip   chain.Point
 	)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { found, err = b.Identify(ctx); return err })
-	group.Go(func() (err error) { eras, err = b.Chain.Eras(ctx); return err })
-	group.Go(func() (err error) { env.Params, err = b.Chain.Params(ctx); return err })
-	group.Go(func() (err error) { tip, err = b.Chain.Tip(ctx); return err })
+	group.Go(func() (err error) { found, err = r.Identify(ctx); return err })
+	group.Go(func() (err error) { eras, err = r.node.Eras(ctx); return err })
+	group.Go(func() (err error) { env.Params, err = r.node.Params(ctx); return err })
+	group.Go(func() (err error) { tip, err = r.node.Tip(ctx); return err })
 	if err := group.Wait(); err != nil {
 		return env, err
 	}
@@ -54,6 +54,6 @@ func (b *Backend) fetchEnv(ctx context.Context) (env ledger.Env, err error) {
 	if env.Timeline, err = ledger.NewTimeline(found.SystemStart, eras); err != nil {
 		return env, err
 	}
-	b.epoch.Store(&epochRules{params: env.Params, timeline: env.Timeline, epoch: env.Timeline.Epoch(tip.Slot - min(tip.Slot, settleSlots))})
+	r.epoch.Store(&epochRules{params: env.Params, timeline: env.Timeline, epoch: env.Timeline.Epoch(tip.Slot - min(tip.Slot, settleSlots))})
 	return env, nil
 }

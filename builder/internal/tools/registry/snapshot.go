@@ -9,15 +9,18 @@ import (
 	"sync/atomic"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
-// census keeps the registry as it was at one block, so that paging and refining a
+// snapshotCache keeps the registry as it was at one block, so that paging and refining a
 // search read it once. It is dropped as soon as the tip is another block.
-type census struct{ latest atomic.Pointer[roll] }
+type snapshotCache struct {
+	latest atomic.Pointer[registrySnapshot]
+}
 
-type roll struct {
+type registrySnapshot struct {
 	tip    chain.Point
 	agents []*entry // oldest first
 }
@@ -31,16 +34,16 @@ type entry struct {
 // fieldBreak joins texts so that a search cannot match across two of them.
 const fieldBreak = "\x00"
 
-func (c *census) agents(ctx context.Context, client *chain.Client, registry cardano.Hash28) ([]*entry, error) {
+func (c *snapshotCache) agents(ctx context.Context, reader *view.Reader, registry cardano.Hash28) ([]*entry, error) {
 	// The tip comes first, so that what is filed under it is never older than it.
-	tip, err := client.Tip(ctx)
+	tip, err := reader.Tip(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if kept := c.latest.Load(); kept != nil && kept.tip == tip {
 		return kept.agents, nil
 	}
-	utxos, err := client.UTxOsAt(ctx, cardano.ScriptAddress(registry))
+	utxos, err := reader.ConfirmedAt(ctx, cardano.ScriptAddress(registry))
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +59,7 @@ func (c *census) agents(ctx context.Context, client *chain.Client, registry card
 	slices.SortFunc(agents, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.RegisteredAt, b.RegisteredAt), bytes.Compare(a.DID.Name[:], b.DID.Name[:]))
 	})
-	c.latest.Store(&roll{tip: tip, agents: agents})
+	c.latest.Store(&registrySnapshot{tip: tip, agents: agents})
 	return agents, nil
 }
 

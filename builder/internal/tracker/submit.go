@@ -1,4 +1,4 @@
-package backend
+package tracker
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -35,23 +36,23 @@ type Receipt struct {
 
 // Submit sends a signed transaction. Sending one twice is safe, and an error advises
 // building again only when this one cannot be on its way.
-func (b *Backend) Submit(ctx context.Context, signed *tx.Tx) (Receipt, error) {
+func (t *Tracker) Submit(ctx context.Context, signed *tx.Tx) (Receipt, error) {
 	// A caller that hangs up must not leave an accepted transaction unrecorded.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), submitTimeout)
 	defer cancel()
-	record, err := b.recordOf(ctx, signed.Body)
+	record, err := t.recordOf(ctx, signed.Body)
 	if err != nil {
 		return Receipt{}, err
 	}
-	err = b.Chain.Submit(ctx, signed.Raw)
-	if fault.CodeOf(err) == chain.InputsSpent && b.resendAncestors(ctx, record) {
-		err = b.Chain.Submit(ctx, signed.Raw)
+	err = t.submitter.Submit(ctx, signed.Raw)
+	if fault.CodeOf(err) == chain.InputsSpent && t.resendAncestors(ctx, record) {
+		err = t.submitter.Submit(ctx, signed.Raw)
 	}
 	if err != nil {
-		return b.explain(ctx, record, err)
+		return t.explain(ctx, record, err)
 	}
 	if signed.IsValid {
-		if err := b.Pending.SaveSubmitted(ctx, record.Submitted(signed.Raw, signed.Body.Outputs)); err != nil {
+		if err := t.journal.SaveSubmitted(ctx, record.Submitted(signed.Raw, signed.Body.Outputs)); err != nil {
 			slog.WarnContext(ctx, "could not record a submitted transaction", "txHash", record.Hash, "error", err)
 		}
 	}
@@ -60,8 +61,8 @@ func (b *Backend) Submit(ctx context.Context, signed *tx.Tx) (Receipt, error) {
 
 // recordOf finds the record of a transaction built here, or makes one for another,
 // learning whose its inputs are if the node will say.
-func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (journal.Record, error) {
-	if record, known, _ := b.Pending.Get(ctx, body.Hash); known { // a store that is down knows nothing
+func (t *Tracker) recordOf(ctx context.Context, body *tx.Body) (journal.Record, error) {
+	if record, known, _ := t.journal.Get(ctx, body.Hash); known { // a store that is down knows nothing
 		return record, nil
 	}
 	record := journal.Record{Hash: body.Hash}
@@ -70,17 +71,17 @@ func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (journal.Record, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
-	view, err := b.View(ctx, Query{Refs: body.Inputs})
-	if fault.CodeOf(err) == CodeWrongNetwork {
+	snapshot, err := t.reader.View(ctx, view.Query{Refs: body.Inputs})
+	if fault.CodeOf(err) == view.CodeWrongNetwork {
 		return record, err
 	} else if err != nil {
-		view = new(View)
+		snapshot = new(view.Snapshot)
 	}
-	record.SeenAt = view.Slot
+	record.SeenAt = snapshot.Slot
 	for _, ref := range body.Inputs {
 		input := journal.Input{Ref: ref}
-		if utxo, found := view.Get(ref); found {
-			input = view.input(utxo)
+		if utxo, found := snapshot.Get(ref); found {
+			input = snapshot.Input(utxo)
 		}
 		record.Inputs = append(record.Inputs, input)
 	}
@@ -89,24 +90,24 @@ func (b *Backend) recordOf(ctx context.Context, body *tx.Body) (journal.Record, 
 
 // resendAncestors restores the unconfirmed transactions that record builds on, which
 // a node forgets when it restarts. It reports whether one was indeed missing.
-func (b *Backend) resendAncestors(ctx context.Context, record journal.Record) (restored bool) {
+func (t *Tracker) resendAncestors(ctx context.Context, record journal.Record) (restored bool) {
 	if !slices.ContainsFunc(record.Inputs, func(input journal.Input) bool { return input.Unconfirmed }) {
 		return false
 	}
-	view, err := b.View(ctx, Query{Refs: inputRefs(record)})
+	snapshot, err := t.reader.View(ctx, view.Query{Refs: inputRefs(record)})
 	if err != nil {
 		return false
 	}
-	line := b.lineageOf(ctx, record)
-	for _, waiting := range view.Waiting {
+	line := t.ancestryOf(ctx, record)
+	for _, waiting := range snapshot.Waiting {
 		if !line.members[waiting.Hash] || waiting.Hash == record.Hash {
 			continue
 		}
-		switch err := b.Chain.Submit(ctx, waiting.CBOR); fault.CodeOf(err) {
+		switch err := t.submitter.Submit(ctx, waiting.CBOR); fault.CodeOf(err) {
 		case "":
 			restored = true
 		case chain.Rejected:
-			b.settle(ctx, waiting)
+			t.reader.Settle(ctx, waiting)
 		}
 	}
 	return restored
@@ -114,10 +115,10 @@ func (b *Backend) resendAncestors(ctx context.Context, record journal.Record) (r
 
 // explain finds out what a refusal means: a node answers a repeat of an accepted
 // transaction as it would a double spend.
-func (b *Backend) explain(ctx context.Context, record journal.Record, refusal error) (Receipt, error) {
+func (t *Tracker) explain(ctx context.Context, record journal.Record, refusal error) (Receipt, error) {
 	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
-	status, _ := b.Status(ctx, record.Hash)
+	status, _ := t.Status(ctx, record.Hash)
 	switch status {
 	case Confirmed:
 		return Receipt{Status: Confirmed, Repeated: true}, nil
@@ -127,7 +128,7 @@ func (b *Backend) explain(ctx context.Context, record journal.Record, refusal er
 		return Receipt{}, fault.New(CodeConflict, "transaction %s can never confirm, because another one in a block has spent an input that it needs. If that was not the same payment, build this one again.", record.Hash)
 	}
 	if fault.CodeOf(refusal) == chain.InputsSpent {
-		if err := b.pendingRival(ctx, record); err != nil {
+		if err := t.pendingRival(ctx, record); err != nil {
 			return Receipt{}, err
 		}
 	}
@@ -146,10 +147,10 @@ func (b *Backend) explain(ctx context.Context, record journal.Record, refusal er
 // pendingRival refuses a transaction whose input is taken by one that awaits a block.
 // The node may hold either: it can have dropped the rival, and taken an earlier attempt
 // whose reply was lost.
-func (b *Backend) pendingRival(ctx context.Context, record journal.Record) error {
-	if view, err := b.View(ctx, Query{Refs: inputRefs(record)}); err == nil {
+func (t *Tracker) pendingRival(ctx context.Context, record journal.Record) error {
+	if snapshot, err := t.reader.View(ctx, view.Query{Refs: inputRefs(record)}); err == nil {
 		for _, input := range record.Inputs {
-			if rival, spent := view.spentBy[input.Ref]; spent && rival != record.Hash {
+			if rival, spent := snapshot.Spender(input.Ref); spent && rival != record.Hash {
 				return fault.New(CodeConflict, "input %s is also spent by pending transaction %s, and only one of the two can confirm. Call vector_await_transaction with this one's hash, and build it again only once that says it cannot confirm.",
 					input.Ref, rival)
 			}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -14,9 +14,9 @@ import (
 // maxVersions is above the amendments and extensions that a proposal can have.
 const maxVersions = 32
 
-// lineage follows proposals from output to output. An amendment moves a proposal while
+// versionTracer follows proposals from output to output. An amendment moves a proposal while
 // its critiques keep the old reference, so only its token says that it is the same one.
-type lineage struct {
+type versionTracer struct {
 	contracts
 	history *history
 	// live has where each token is now, and tokens what was at each reference that
@@ -27,22 +27,22 @@ type lineage struct {
 	waiting map[cardano.Hash32]step
 }
 
-// lineage takes a view that has the proposals' address.
-func (h *history) lineage(c contracts, view *backend.View) *lineage {
-	l := &lineage{contracts: c, history: h, live: map[string]cardano.UTxO{}, tokens: map[cardano.OutRef]string{}, waiting: map[cardano.Hash32]step{}}
-	for _, v := range c.versionsIn(view.Confirmed) {
+// newTracer takes a view that has the proposals' address.
+func (h *history) newTracer(c contracts, snapshot *view.Snapshot) *versionTracer {
+	l := &versionTracer{contracts: c, history: h, live: map[string]cardano.UTxO{}, tokens: map[cardano.OutRef]string{}, waiting: map[cardano.Hash32]step{}}
+	for _, v := range c.versionsIn(snapshot.Confirmed) {
 		l.tokens[v.ref] = v.token
 	}
-	for _, record := range view.Waiting {
+	for _, record := range snapshot.Waiting {
 		l.learn(record)
 	}
-	for _, v := range c.versionsIn(view.At(c.proposals)) {
-		l.live[v.token], _ = view.Get(v.ref)
+	for _, v := range c.versionsIn(snapshot.At(c.proposals)) {
+		l.live[v.token], _ = snapshot.Get(v.ref)
 	}
 	return l
 }
 
-func (l *lineage) learn(record journal.Record) {
+func (l *versionTracer) learn(record journal.Record) {
 	decoded, err := tx.Decode(record.CBOR)
 	if err != nil {
 		return
@@ -63,7 +63,7 @@ func (l *lineage) learn(record journal.Record) {
 }
 
 // resolve asks the index about those references that tokenAt cannot answer yet.
-func (l *lineage) resolve(ctx context.Context, refs ...cardano.OutRef) error {
+func (l *versionTracer) resolve(ctx context.Context, refs ...cardano.OutRef) error {
 	var hashes []cardano.Hash32
 	for _, ref := range refs {
 		if _, known := l.tokenAt(ref); !known {
@@ -73,7 +73,7 @@ func (l *lineage) resolve(ctx context.Context, refs ...cardano.OutRef) error {
 	return l.history.read(ctx, l.contracts, hashes...)
 }
 
-func (l *lineage) step(hash cardano.Hash32) (step, bool) {
+func (l *versionTracer) step(hash cardano.Hash32) (step, bool) {
 	if s, ok := l.waiting[hash]; ok {
 		return s, true
 	}
@@ -81,7 +81,7 @@ func (l *lineage) step(hash cardano.Hash32) (step, bool) {
 }
 
 // tokenAt names the proposal that was at ref, or was locked there; "" if none was.
-func (l *lineage) tokenAt(ref cardano.OutRef) (token string, known bool) {
+func (l *versionTracer) tokenAt(ref cardano.OutRef) (token string, known bool) {
 	if token, ok := l.tokens[ref]; ok {
 		return token, true
 	}
@@ -99,7 +99,7 @@ func (l *lineage) tokenAt(ref cardano.OutRef) (token string, known bool) {
 }
 
 // follow gives the output that now holds the proposal that was at ref, or a zero one.
-func (l *lineage) follow(ctx context.Context, ref cardano.OutRef) (cardano.UTxO, error) {
+func (l *versionTracer) follow(ctx context.Context, ref cardano.OutRef) (cardano.UTxO, error) {
 	err := l.resolve(ctx, ref)
 	token, _ := l.tokenAt(ref)
 	return l.live[token], err
@@ -108,7 +108,7 @@ func (l *lineage) follow(ctx context.Context, ref cardano.OutRef) (cardano.UTxO,
 // versions gives the hashes of the transactions that made each version of the proposal
 // that hash made one of. A closed proposal can be followed only backwards from hash.
 // The result is whole unless the index has yet to see a step.
-func (l *lineage) versions(ctx context.Context, hash cardano.Hash32) (hashes []cardano.Hash32, whole bool, err error) {
+func (l *versionTracer) versions(ctx context.Context, hash cardano.Hash32) (hashes []cardano.Hash32, whole bool, err error) {
 	ref := cardano.OutRef{TxHash: hash}
 	for known := range l.tokens {
 		if known.TxHash == hash {

@@ -1,4 +1,4 @@
-package backend
+package view
 
 import (
 	"context"
@@ -11,18 +11,18 @@ import (
 
 // Check runs the ledger's rules, missing signatures aside, on anyone's transaction.
 // An input that another pending transaction spends counts as spent.
-func (b *Backend) Check(ctx context.Context, decoded *tx.Tx) (ledger.Draft, error) {
+func (r *Reader) Check(ctx context.Context, decoded *tx.Tx) (ledger.Draft, error) {
 	body := decoded.Body
 	refs := slices.Concat(body.Inputs, body.Collateral, body.ReferenceInputs)
-	view, err := b.View(ctx, Query{Refs: refs})
+	snapshot, err := r.View(ctx, Query{Refs: refs})
 	if err != nil {
 		return ledger.Draft{}, err
 	}
 	var resolved []cardano.UTxO
 	for _, ref := range refs {
-		if utxo, found := view.getFor(body.Hash, ref); found {
+		if utxo, found := snapshot.getFor(body.Hash, ref); found {
 			resolved = append(resolved, utxo)
 		}
 	}
-	return view.CheckUnsigned(decoded.Raw, resolved), nil
+	return snapshot.CheckUnsigned(decoded.Raw, resolved), nil
 }

@@ -1,4 +1,4 @@
-package redisstore
+package ratelimit
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/serve/ratelimit"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal/redisstore"
 )
 
 // take keeps the times of a caller's admitted calls, by Redis's clock, so that
@@ -25,22 +25,22 @@ redis.call('RPUSH', calls, now)
 redis.call('PEXPIRE', calls, window)
 return 0`)
 
-type limiter struct {
-	client *Client
+type shared struct {
+	client *redisstore.Client
 	limit  int
-	own    *ratelimit.Memory
+	own    *Memory
 }
 
-// Limiter gives each caller one budget over all replicas. While Redis is down,
+// NewShared gives each caller one budget over all replicas. While Redis is down,
 // each replica enforces the whole limit by itself.
-func (c *Client) Limiter(limit int) ratelimit.Limiter {
-	return limiter{client: c, limit: limit, own: ratelimit.NewMemory(limit)}
+func NewShared(client *redisstore.Client, limit int) Limiter {
+	return shared{client: client, limit: limit, own: NewMemory(limit)}
 }
 
-func (l limiter) Take(ctx context.Context, caller string) time.Duration {
+func (l shared) Take(ctx context.Context, caller string) time.Duration {
 	var wait int64
-	err := l.client.do(ctx, func(ctx context.Context) (err error) {
-		wait, err = take.Run(ctx, l.client.redis, []string{"vector:rate:" + caller}, l.limit, ratelimit.Window.Milliseconds()).Int64()
+	err := l.client.Do(ctx, func(ctx context.Context, connection *redis.Client) (err error) {
+		wait, err = take.Run(ctx, connection, []string{"vector:rate:" + caller}, l.limit, Window.Milliseconds()).Int64()
 		return err
 	})
 	if err == nil && wait > 0 {

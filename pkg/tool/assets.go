@@ -1,10 +1,9 @@
-package backend
+package tool
 
 import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // Assets is an argument that maps a policy id and a hex name to a quantity.
@@ -21,23 +20,4 @@ func (a Assets) With(coin amount.Lovelace, field string) (cardano.Value, error) 
 		tokens = append(tokens, cardano.Token{Asset: asset, Quantity: quantity})
 	}
 	return cardano.NewValue(coin, tokens...), nil
-}
-
-// UTxORef is an argument that names an output by its two parts.
-type UTxORef struct {
-	TxHash cardano.Hash32 `json:"txHash"`
-	Index  uint32         `json:"outputIndex"`
-}
-
-// OutRef converts the argument.
-func (r UTxORef) OutRef() cardano.OutRef {
-	return cardano.OutRef(r)
-}
-
-// Expand reads the hash#index that results use.
-func (r *UTxORef) Expand(text []byte) error { return (*cardano.OutRef)(r).UnmarshalText(text) }
-
-// Spec describes a tool that reads the chain and changes nothing on it, as a build does.
-func Spec(name, title, failure, description string) tool.Spec {
-	return tool.Spec{Name: name, Title: title, Failure: failure, Description: description, Effect: tool.OpenWorld}
 }

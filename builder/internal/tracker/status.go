@@ -1,4 +1,4 @@
-package backend
+package tracker
 
 import (
 	"context"
@@ -36,14 +36,14 @@ func (s Status) IsFinal() bool {
 const probedOutputs = 32
 
 // Status asks the node first, since the index trails it and may be down.
-func (b *Backend) Status(ctx context.Context, hash cardano.Hash32) (Status, error) {
-	record, known, err := b.Pending.Get(ctx, hash)
+func (t *Tracker) Status(ctx context.Context, hash cardano.Hash32) (Status, error) {
+	record, known, err := t.journal.Get(ctx, hash)
 	if err != nil || !known {
-		return b.strangersStatus(ctx, hash)
+		return t.strangersStatus(ctx, hash)
 	}
-	line := b.lineageOf(ctx, record)
-	status, slot, nodeErr := b.nodeStatus(ctx, record, line)
-	if !status.IsFinal() && b.lostToRival(ctx, line) {
+	line := t.ancestryOf(ctx, record)
+	status, slot, nodeErr := t.nodeStatus(ctx, record, line)
+	if !status.IsFinal() && t.lostToRival(ctx, line) {
 		status = Conflicted
 	}
 	if status == Confirmed || status == Pending || status == Unsubmitted {
@@ -52,43 +52,43 @@ func (b *Backend) Status(ctx context.Context, hash cardano.Hash32) (Status, erro
 	// A wrong "never paid" leads to paying twice, so the index gets a say in each.
 	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
-	if indexed, _ := b.indexStatus(ctx, hash); indexed != Unknown {
+	if indexed, _ := t.indexStatus(ctx, hash); indexed != Unknown {
 		return indexed, nil
 	}
 	if status != Unknown {
 		return status, nil
 	}
 	if record.IsExpired(slot) {
-		if absent, _ := b.Chain.AbsentAt(ctx, hash, record.ValidUntil); absent {
+		if absent, _ := t.index.AbsentAt(ctx, hash, record.ValidUntil); absent {
 			return Expired, nil
 		}
 	}
 	return Unknown, nodeErr
 }
 
-func (b *Backend) strangersStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
-	status, err := b.indexStatus(ctx, hash)
+func (t *Tracker) strangersStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
+	status, err := t.indexStatus(ctx, hash)
 	if err == nil {
 		return status, nil
 	}
-	if b.hasOutputs(ctx, hash) {
+	if t.hasOutputs(ctx, hash) {
 		return Confirmed, nil
 	}
 	return Unknown, err
 }
 
-func (b *Backend) hasOutputs(ctx context.Context, hash cardano.Hash32) bool {
-	outputs, _ := b.Chain.UTxOsByRef(ctx, outputRefs(hash, probedOutputs)...)
+func (t *Tracker) hasOutputs(ctx context.Context, hash cardano.Hash32) bool {
+	outputs, _ := t.node.UTxOsByRef(ctx, outputRefs(hash, probedOutputs)...)
 	return len(outputs) > 0
 }
 
-func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
+func (t *Tracker) indexStatus(ctx context.Context, hash cardano.Hash32) (Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, SideQuery)
 	defer cancel()
-	if inBlock, err := b.Chain.InBlock(ctx, hash); err != nil || !inBlock {
+	if inBlock, err := t.index.InBlock(ctx, hash); err != nil || !inBlock {
 		return Unknown, err
 	}
-	if infos, _ := b.Chain.TxInfo(ctx, chain.Outline, hash); len(infos) == 1 && infos[0].ScriptsFailed {
+	if infos, _ := t.index.TxInfo(ctx, chain.Outline, hash); len(infos) == 1 && infos[0].ScriptsFailed {
 		return Failed, nil
 	}
 	return Confirmed, nil
@@ -97,12 +97,12 @@ func (b *Backend) indexStatus(ctx context.Context, hash cardano.Hash32) (Status,
 // nodeStatus reads the UTxO set, and gives the slot that it is from. An output proves
 // that the transaction is in a block, and an unspent input, its own or an ancestor's,
 // that it is not.
-func (b *Backend) nodeStatus(ctx context.Context, record journal.Record, line lineage) (Status, uint64, error) {
+func (t *Tracker) nodeStatus(ctx context.Context, record journal.Record, line ancestry) (Status, uint64, error) {
 	decoded, err := tx.Decode(record.CBOR)
 	if err != nil {
 		return Unknown, 0, err
 	}
-	tip, unspent, err := b.Chain.UTxOsAfterTip(ctx, slices.Concat(outputRefs(record.Hash, min(len(decoded.Body.Outputs), probedOutputs)), line.inputs, record.Reads)...)
+	tip, unspent, err := t.node.UTxOsAfterTip(ctx, slices.Concat(outputRefs(record.Hash, min(len(decoded.Body.Outputs), probedOutputs)), line.inputs, record.Reads)...)
 	status := Pending
 	switch {
 	case slices.ContainsFunc(unspent, func(utxo cardano.UTxO) bool { return utxo.Ref.TxHash == record.Hash }):
@@ -111,7 +111,7 @@ func (b *Backend) nodeStatus(ctx context.Context, record journal.Record, line li
 		status = Unknown
 	case record.IsExpired(tip.Slot):
 		status = Expired
-	case b.lostAnInput(ctx, record, tip.Slot, unspent):
+	case t.lostAnInput(ctx, record, tip.Slot, unspent):
 		status = Conflicted
 	case record.SubmittedAt.IsZero():
 		status = Unsubmitted

@@ -1,6 +1,6 @@
-// Package backend is what every tool family stands on: the chain as it will be once
-// pending transactions confirm, and a transaction's path from build to block.
-package backend
+// Package view is how tools read the chain: as it will be once pending transactions
+// confirm, and its past from the index.
+package view
 
 import (
 	"context"
@@ -20,28 +20,34 @@ const CodeWrongNetwork fault.Code = "wrong_network"
 // UnknownNetwork names a chain whose start time is none that we know.
 const UnknownNetwork = "unknown"
 
-// Config is what a Backend is made of.
+// Config is what a Reader is made of.
 type Config struct {
-	Chain   *chain.Client
-	Pending journal.Store
+	Chain   chain.Services
+	Journal journal.Store
 	// Network is the name that the chain must have; empty accepts any.
 	Network string
 	// Explorer overrides the explorer of the chain's network.
 	Explorer string
 }
 
-// Backend is safe for concurrent use, and does no I/O until it is asked something.
-type Backend struct {
-	Config
-	epoch atomic.Pointer[epochRules]
+// Reader is safe for concurrent use, and does no I/O until it is asked something.
+type Reader struct {
+	node              chain.Node
+	index             chain.Index
+	prober            chain.Prober
+	journal           journal.Store
+	network, explorer string
+	epoch             atomic.Pointer[epochRules]
 }
 
-// New returns a Backend.
-func New(config Config) *Backend { return &Backend{Config: config} }
+// NewReader returns a Reader.
+func NewReader(c Config) *Reader {
+	return &Reader{node: c.Chain.Node, index: c.Chain.Index, prober: c.Chain.Prober, journal: c.Journal, network: c.Network, explorer: c.Explorer}
+}
 
 // Identify tells the network from the chain's start time, which never changes.
-func (b *Backend) Identify(ctx context.Context) (network.Network, error) {
-	start, err := b.Chain.StartTime(ctx)
+func (r *Reader) Identify(ctx context.Context) (network.Network, error) {
+	start, err := r.node.StartTime(ctx)
 	if err != nil {
 		return network.Network{}, err
 	}
@@ -49,16 +55,16 @@ func (b *Backend) Identify(ctx context.Context) (network.Network, error) {
 	if !known {
 		found = network.Network{Name: UnknownNetwork, SystemStart: start}
 	}
-	if b.Network != "" && b.Network != found.Name {
+	if r.network != "" && r.network != found.Name {
 		return found, fault.New(CodeWrongNetwork, "VECTOR_NETWORK is %s, but the upstreams serve a chain that is %s (started %s). The operator must correct one of them.",
-			b.Network, found.Name, start.UTC().Format(time.RFC3339))
+			r.network, found.Name, start.UTC().Format(time.RFC3339))
 	}
 	return found, nil
 }
 
 // Deployment gives the contracts of the chain's network.
-func (b *Backend) Deployment(ctx context.Context) (network.Deployment, error) {
-	found, err := b.Identify(ctx)
+func (r *Reader) Deployment(ctx context.Context) (network.Deployment, error) {
+	found, err := r.Identify(ctx)
 	if err == nil && found.Name == UnknownNetwork {
 		err = fault.New(CodeWrongNetwork, "the upstreams serve a chain that is neither Vector's testnet nor its mainnet (started %s), so its contracts are not known.",
 			found.SystemStart.UTC().Format(time.RFC3339))
@@ -68,9 +74,9 @@ func (b *Backend) Deployment(ctx context.Context) (network.Deployment, error) {
 
 // Link gives the explorer's page for a "transaction" or an "address", or "" where
 // there is no explorer. It asks nothing of the chain.
-func (b *Backend) Link(kind, id string) string {
-	explorer := b.Explorer
-	if rules := b.epoch.Load(); explorer == "" && rules != nil {
+func (r *Reader) Link(kind, id string) string {
+	explorer := r.explorer
+	if rules := r.epoch.Load(); explorer == "" && rules != nil {
 		found, _ := network.ByStart(rules.timeline.Start())
 		explorer = found.Endpoints.Explorer
 	}

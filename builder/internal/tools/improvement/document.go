@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/backend"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/documents"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -17,8 +17,8 @@ import (
 // stake still covers the ledger's minimum for the output.
 const maxText = 512
 
-// paper is the document of a proposal or a critique.
-type paper struct {
+// document is the text behind a proposal or a critique.
+type document struct {
 	Hash cardano.Hash32 `json:"documentHash"`
 	URI  string         `json:"storageUri"`
 	CID  string         `json:"ipfsCid,omitzero"`
@@ -28,26 +28,26 @@ type paper struct {
 	content documents.Document
 }
 
-// newPaper takes a document to upload, or else a hash and a URI. Until the upload,
+// newDocument takes a document to upload, or else a hash and a URI. Until the upload,
 // the URI is a blank as long as any that can come of it.
-func (t *tools) newPaper(k kind, text tool.JSON, hash *cardano.Hash32, uri string) (paper, error) {
+func (t *tools) newDocument(k kind, text tool.JSON, hash *cardano.Hash32, uri string) (document, error) {
 	documentField, hashField := string(k)+"Document", string(k)+"Hash"
 	switch {
 	case text != "":
 	case hash == nil || uri == "":
-		return paper{}, fault.Invalid(documentField, "give it, or both %s and storageUri.", hashField)
+		return document{}, fault.Invalid(documentField, "give it, or both %s and storageUri.", hashField)
 	default:
-		return paper{Hash: *hash, URI: uri, kind: k}, checkText("storageUri", uri, untrusted.IsPlain(uri))
+		return document{Hash: *hash, URI: uri, kind: k}, checkText("storageUri", uri, untrusted.IsPlain(uri))
 	}
 	content, err := documents.Parse(string(text))
 	if err != nil {
-		return paper{}, fault.Invalid(documentField, "%v.", err)
+		return document{}, fault.Invalid(documentField, "%v.", err)
 	}
 	if t.settings.Bucket == nil {
-		return paper{}, fault.New(CodeNoStorage, "this builder has no FILEBASE_ credentials, so it cannot upload. Store the document yourself, then leave out %s and pass storageUri with %s, the BLAKE2b-256 of the stored bytes. As JSON without white space, this document hashes to %s.",
+		return document{}, fault.New(CodeNoStorage, "this builder has no FILEBASE_ credentials, so it cannot upload. Store the document yourself, then leave out %s and pass storageUri with %s, the BLAKE2b-256 of the stored bytes. As JSON without white space, this document hashes to %s.",
 			documentField, hashField, content.Hash())
 	}
-	return paper{Hash: content.Hash(), URI: "ipfs://" + strings.Repeat("0", documents.MaxCID), kind: k, content: content}, nil
+	return document{Hash: content.Hash(), URI: "ipfs://" + strings.Repeat("0", documents.MaxCID), kind: k, content: content}, nil
 }
 
 func checkText(field, text string, plain bool) error {
@@ -61,20 +61,20 @@ func checkText(field, text string, plain bool) error {
 }
 
 // publish cannot be undone, so it comes after every check.
-func (t *tools) publish(ctx context.Context, p *paper) (err error) {
+func (t *tools) publish(ctx context.Context, p *document) (err error) {
 	if p.content != nil {
-		p.CID, err = t.settings.Bucket.Upload(ctx, string(p.kind), p.content)
+		p.CID, err = (*documents.Bucket)(t.settings.Bucket).Upload(ctx, string(p.kind), p.content)
 		p.URI = "ipfs://" + p.CID
 	}
 	return err
 }
 
-func (p paper) rows() []backend.Row {
+func (p document) rows() []kit.Row {
 	hashLabel := "Hash"
 	if p.kind == kindCritique && p.CID != "" {
 		hashLabel = "Hash (auto-computed)"
 	}
-	return []backend.Row{{Label: "Storage", Value: showURI(p.URI)}, {Label: hashLabel, Value: p.Hash.String()}, {Label: "IPFS CID", Value: p.CID}}
+	return []kit.Row{{Label: "Storage", Value: showURI(p.URI)}, {Label: hashLabel, Value: p.Hash.String()}, {Label: "IPFS CID", Value: p.CID}}
 }
 
 var cidURI = regexp.MustCompile(`^ipfs://[0-9A-Za-z]{1,100}$`)

@@ -1,0 +1,48 @@
+package kit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
+)
+
+const nextStep = "Nothing is sent yet. Pass txBody and txHash to vector_signer_sign, then txHash and its witness to vector_submit_transaction."
+
+// Built is embedded in the result of every build tool.
+type Built struct {
+	Summary   string          `json:"summary"`
+	TxHash    cardano.Hash32  `json:"txHash"`
+	TxBody    cardano.Hex     `json:"txBody"`
+	TxCBOR    cardano.Hex     `json:"txCbor"`
+	Fee       amount.Lovelace `json:"fee" doc:"Lovelace"`
+	ExpiresAt tool.Time       `json:"expiresAt"`
+	NextStep  string          `json:"nextStep"`
+	Tx        *txbuild.Tx     `json:"-"`
+}
+
+// Row is one labelled line of a result's text. Strangers' text must be quoted.
+type Row struct{ Label, Value string }
+
+// Rows writes "**Label:** value" lines, leaving out those without a value.
+func Rows(rows ...Row) string {
+	var text strings.Builder
+	for _, row := range rows {
+		if row.Value != "" {
+			text.WriteString("**" + row.Label + ":** " + row.Value + "\n")
+		}
+	}
+	return text.String()
+}
+
+// Text is the result of a tool that has no rows of its own.
+func (b Built) Text() string { return b.Render() }
+
+// Render writes a tool's own rows, then what all builds share.
+func (b Built) Render(rows ...Row) string {
+	return fmt.Sprintf("# Unsigned Transaction\n\n%s\n\n%s**Estimated Fee:** %s\n**Expires:** %s\n**Tx Hash:** %s\n**Tx Body:** %s\n\n**Unsigned TX CBOR:**\n```\n%s\n```\n\n%s\n",
+		b.Summary, Rows(rows...), b.Fee, b.ExpiresAt, b.TxHash, b.TxBody, b.TxCBOR, b.NextStep)
+}

@@ -1,0 +1,55 @@
+package view
+
+import (
+	"context"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// The reads in this file leave pending transactions out. A build uses View instead.
+
+// StartTime is the moment of the chain's first slot.
+func (r *Reader) StartTime(ctx context.Context) (time.Time, error) { return r.node.StartTime(ctx) }
+
+// Tip is the node's newest block.
+func (r *Reader) Tip(ctx context.Context) (chain.Point, error) { return r.node.Tip(ctx) }
+
+// ConfirmedAt lists, in order, what blocks have left at the addresses.
+func (r *Reader) ConfirmedAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error) {
+	return r.node.UTxOsAt(ctx, addresses...)
+}
+
+// ConfirmedByRef lists, in order, those of the outputs that blocks have left unspent.
+func (r *Reader) ConfirmedByRef(ctx context.Context, refs ...cardano.OutRef) ([]cardano.UTxO, error) {
+	return r.node.UTxOsByRef(ctx, refs...)
+}
+
+// AddressTxs gives a page of the addresses' history.
+func (r *Reader) AddressTxs(ctx context.Context, q chain.HistoryQuery) (chain.History, error) {
+	return r.index.AddressTxs(ctx, q)
+}
+
+// TxInfo describes those of the transactions that the index has, in the order given.
+func (r *Reader) TxInfo(ctx context.Context, detail chain.Detail, hashes ...cardano.Hash32) ([]chain.TxInfo, error) {
+	return r.index.TxInfo(ctx, detail, hashes...)
+}
+
+// AssetUTxOs says where the index last saw the assets. Ask the node before spending one.
+func (r *Reader) AssetUTxOs(ctx context.Context, assets ...cardano.Asset) ([]cardano.UTxO, error) {
+	return r.index.AssetUTxOs(ctx, assets...)
+}
+
+// Script finds a Plutus script by its hash.
+func (r *Reader) Script(ctx context.Context, hash cardano.Hash28) (cardano.Script, error) {
+	return r.index.Script(ctx, hash)
+}
+
+// Datum finds a datum by its hash.
+func (r *Reader) Datum(ctx context.Context, hash cardano.Hash32) ([]byte, error) {
+	return r.index.Datum(ctx, hash)
+}
+
+// Health probes every configured URL.
+func (r *Reader) Health(ctx context.Context) chain.Health { return r.prober.Health(ctx) }

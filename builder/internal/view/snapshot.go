@@ -1,0 +1,155 @@
+package view
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// Query names the UTxOs that a tool needs.
+type Query struct {
+	// Addresses are exact: pass Address.Wallet() for a wallet.
+	Addresses []cardano.Address
+	Refs      []cardano.OutRef
+}
+
+// Snapshot is the chain's tip and a query's UTxOs, as they will be once the pending
+// transactions confirm.
+type Snapshot struct {
+	ledger.Env
+	// Confirmed is what the chain itself holds at the query's addresses.
+	Confirmed []cardano.UTxO
+	// Waiting lists the pending transactions that bear on the query, parents first.
+	Waiting []journal.Record
+
+	utxos   []cardano.UTxO // sorted, including those in spentBy
+	spentBy map[cardano.OutRef]cardano.Hash32
+}
+
+// View answers a query in one round trip: its requests run side by side.
+func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
+	overlay, err := journal.Load(ctx, r.journal, query.Addresses, query.Refs)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := new(Snapshot)
+	var byRef []cardano.UTxO
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) { snapshot.Env, err = r.Env(groupCtx); return err })
+	if len(query.Addresses) > 0 {
+		group.Go(func() (err error) {
+			snapshot.Confirmed, err = r.node.UTxOsAt(groupCtx, query.Addresses...)
+			return err
+		})
+	}
+	if refs := slices.Concat(query.Refs, overlay.Elsewhere()); len(refs) > 0 {
+		slices.SortFunc(refs, cardano.OutRef.Compare)
+		group.Go(func() (err error) { byRef, err = r.node.UTxOsByRef(groupCtx, slices.Compact(refs)...); return err })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	snapshot.utxos = merge(snapshot.Confirmed, byRef)
+	if !overlay.IsEmpty() {
+		effect := overlay.Apply(snapshot.Slot, snapshot.utxos)
+		snapshot.utxos, snapshot.spentBy, snapshot.Waiting = merge(snapshot.utxos, effect.Created), effect.SpentBy, effect.Waiting
+		r.Settle(ctx, effect.Settled...)
+	}
+	return snapshot, nil
+}
+
+// Settle is housekeeping: a record that stays is judged again by the next view.
+func (r *Reader) Settle(ctx context.Context, records ...journal.Record) {
+	if len(records) == 0 {
+		return
+	}
+	if err := r.journal.Settle(ctx, records); err != nil {
+		slog.WarnContext(ctx, "could not settle pending transactions", "error", err)
+	}
+}
+
+func merge(sorted, more []cardano.UTxO) []cardano.UTxO {
+	if len(more) == 0 {
+		return sorted
+	}
+	all := slices.Concat(sorted, more)
+	cardano.SortUTxOs(all)
+	return slices.CompactFunc(all, func(a, b cardano.UTxO) bool { return a.Ref == b.Ref })
+}
+
+// At lists, in order, the UTxOs at some of the query's addresses.
+func (s *Snapshot) At(addresses ...cardano.Address) []cardano.UTxO {
+	// A view can be megabytes, so the result is sized before any of it is copied.
+	var places []int
+	for i := range s.utxos {
+		if _, spent := s.spentBy[s.utxos[i].Ref]; !spent && slices.Contains(addresses, s.utxos[i].Address) {
+			places = append(places, i)
+		}
+	}
+	found := make([]cardano.UTxO, len(places))
+	for i, place := range places {
+		found[i] = s.utxos[place]
+	}
+	return found
+}
+
+// Get finds a UTxO that the query named, or that is at one of its addresses.
+func (s *Snapshot) Get(ref cardano.OutRef) (cardano.UTxO, bool) {
+	return s.getFor(cardano.Hash32{}, ref)
+}
+
+// getFor is Get for a transaction that may itself be the pending spender.
+func (s *Snapshot) getFor(spender cardano.Hash32, ref cardano.OutRef) (cardano.UTxO, bool) {
+	i, found := search(s.utxos, ref)
+	if by, spent := s.spentBy[ref]; !found || spent && by != spender {
+		return cardano.UTxO{}, false
+	}
+	return s.utxos[i], true
+}
+
+func search(sorted []cardano.UTxO, ref cardano.OutRef) (int, bool) {
+	return slices.BinarySearchFunc(sorted, ref, func(utxo cardano.UTxO, ref cardano.OutRef) int { return utxo.Ref.Compare(ref) })
+}
+
+// IsWaiting reports whether the transaction is submitted and not yet in a block.
+func (s *Snapshot) IsWaiting(hash cardano.Hash32) bool {
+	return slices.ContainsFunc(s.Waiting, func(record journal.Record) bool { return record.Hash == hash })
+}
+
+// Incoming lists those of a wallet's UTxOs that others' pending transactions pay it.
+// The sender can still take one back, and with it whatever was built on it.
+func (s *Snapshot) Incoming(address cardano.Address, utxos []cardano.UTxO) (refs []cardano.OutRef) {
+	if len(s.Waiting) == 0 {
+		return nil
+	}
+	own, foreign := map[journal.Key]bool{}, map[cardano.Hash32]bool{}
+	for _, part := range address.Wallet() {
+		own[journal.AddressKey(part)] = true
+	}
+	for _, record := range s.Waiting {
+		foreign[record.Hash] = !slices.ContainsFunc(record.Inputs, func(input journal.Input) bool { return own[input.Holder] })
+	}
+	for _, utxo := range utxos {
+		if foreign[utxo.Ref.TxHash] {
+			refs = append(refs, utxo.Ref)
+		}
+	}
+	return refs
+}
+
+// Input describes a UTxO for the record of a transaction that spends it.
+func (s *Snapshot) Input(utxo cardano.UTxO) journal.Input {
+	return journal.Input{Ref: utxo.Ref, Holder: journal.AddressKey(utxo.Address), Unconfirmed: s.IsWaiting(utxo.Ref.TxHash)}
+}
+
+// Spender names the pending transaction that spends an output, if one does.
+func (s *Snapshot) Spender(ref cardano.OutRef) (cardano.Hash32, bool) {
+	hash, spent := s.spentBy[ref]
+	return hash, spent
+}
