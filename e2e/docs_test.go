@@ -51,7 +51,8 @@ func TestToolInventory(t *testing.T) {
 			writers = append(writers, name)
 		}
 	}
-	assert.ElementsMatch(t, []string{"vector_signer_sign", "vector_signer_pause", "vector_submit_transaction", "vector_devnet_fund", "vector_devnet_advance"}, writers)
+	assert.ElementsMatch(t, []string{"vector_signer_sign", "vector_signer_pause", "vector_submit_transaction", "vector_devnet_fund", "vector_devnet_advance",
+		"vector_devnet_rollback", "vector_devnet_lag", "vector_devnet_fault"}, writers)
 
 	size := 0
 	for _, tool := range builderTools {

@@ -121,3 +121,28 @@ func (d Devnet) Stats() gjson.Result {
 	_, stats := d.read(http.Get(d.URL + "/devnet/stats"))
 	return stats
 }
+
+// RollBack undoes the newest blocks. Their transactions return to the mempool, unless dropped.
+func (d Devnet) RollBack(blocks int, drop bool) {
+	d.t.Helper()
+	d.OK("/devnet/rollback", Args{"blocks": blocks, "drop": drop})
+}
+
+// TrailKoios keeps Koios that many blocks behind the node. At 0 it catches up.
+func (d Devnet) TrailKoios(blocks int) {
+	d.t.Helper()
+	d.OK("/devnet/koios", Args{"blocks": blocks})
+}
+
+// FreezeKoios stops Koios where it is, until TrailKoios.
+func (d Devnet) FreezeKoios() {
+	d.t.Helper()
+	d.OK("/devnet/koios", Args{"frozen": true})
+}
+
+// Disrupt gives "ogmios", "koios" or "submit" the fault "429", "stall" or "lose-reply",
+// for some requests or, with 0, until it is given "none".
+func (d Devnet) Disrupt(service, fault string, requests int) {
+	d.t.Helper()
+	d.OK("/devnet/fault", Args{"service": service, "fault": fault, "requests": requests})
+}

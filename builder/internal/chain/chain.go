@@ -63,6 +63,8 @@ type Config struct {
 	Cooldown time.Duration
 	// MaxReply bounds a reply's bytes. The default is 64 MiB.
 	MaxReply int64
+	// Transport, if set, carries every request in place of the network.
+	Transport http.RoundTripper
 	// Observe, if set, is told of each attempt at each URL, from many goroutines.
 	Observe func(context.Context, Attempt)
 }
@@ -81,7 +83,6 @@ type Attempt struct {
 // Client is safe for concurrent use.
 type Client struct {
 	config                Config
-	transport             *http.Transport
 	ogmios, koios, submit *upstream
 	// start is the first start time that an Ogmios gave. It says which chain this is.
 	start atomic.Pointer[time.Time]
@@ -92,14 +93,17 @@ func New(config Config) *Client {
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.Cooldown = cmp.Or(config.Cooldown, defaultCooldown)
 	config.MaxReply = cmp.Or(config.MaxReply, defaultMaxReply)
-	c := &Client{config: config, transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		ForceAttemptHTTP2:   true,
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: config.Timeout},
-		TLSHandshakeTimeout: config.Timeout,
-		MaxIdleConnsPerHost: 256,
-		IdleConnTimeout:     time.Minute, // Ogmios hangs up after 90 s
-	}}
+	if config.Transport == nil {
+		config.Transport = &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			ForceAttemptHTTP2:   true,
+			HTTP2:               &http.HTTP2Config{SendPingTimeout: config.Timeout},
+			TLSHandshakeTimeout: config.Timeout,
+			MaxIdleConnsPerHost: 256,
+			IdleConnTimeout:     time.Minute, // Ogmios hangs up after 90 s
+		}
+	}
+	c := &Client{config: config}
 	c.ogmios = newUpstream(Ogmios, config.Ogmios, c.identifyOgmios)
 	c.koios = newUpstream(Koios, config.Koios, c.identifyKoios)
 	c.submit = newUpstream(SubmitAPI, config.Submit, nil)
@@ -107,4 +111,4 @@ func New(config Config) *Client {
 }
 
 // Close ends the idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() { (&http.Client{Transport: c.config.Transport}).CloseIdleConnections() }

@@ -40,7 +40,7 @@ func (c *Client) exchange(ctx context.Context, m message, read func(reply) error
 	if err != nil {
 		return unavailable("has a malformed URL", err)
 	}
-	response, err := c.transport.RoundTrip(request)
+	response, err := c.config.Transport.RoundTrip(request)
 	if err != nil {
 		return interrupted(ctx, "could not be reached", err)
 	}

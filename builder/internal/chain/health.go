@@ -2,13 +2,11 @@ package chain
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"sync"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
 )
 
@@ -68,31 +66,41 @@ func (c *Client) Health(ctx context.Context) Health {
 }
 
 func (c *Client) probeOgmios(ctx context.Context, e *endpoint, found *EndpointHealth) error {
-	return c.exchange(ctx, message{url: e.at("/health", "")}, func(r reply) error {
+	health, catchingUp, err := c.healthOf(ctx, e)
+	found.Height, found.Sync = health.LastKnownTip.Height, health.Synchronization
+	if catchingUp {
+		return unavailable(fmt.Sprintf("is catching up with the chain, at %.3f%%", 100*found.Sync), nil)
+	}
+	return err
+}
+
+// ServerStart is when the Ogmios server started. It tells apart devnets, which all
+// have one StartTime.
+func (c *Client) ServerStart(ctx context.Context) (start time.Time, err error) {
+	err = c.call(ctx, c.ogmios, "health", func(ctx context.Context, e *endpoint) error {
+		health, _, err := c.healthOf(ctx, e)
+		start = health.StartTime
+		return err
+	})
+	return start, err
+}
+
+func (c *Client) healthOf(ctx context.Context, e *endpoint) (health ogmios.Health, catchingUp bool, err error) {
+	err = c.exchange(ctx, message{url: e.at("/health", "")}, func(r reply) (err error) {
 		if r.status != http.StatusOK && r.status != http.StatusAccepted {
 			return r.unexpected()
 		}
-		health, err := decode[ogmios.Health](r.body)
-		if err != nil {
-			return err
-		}
-		found.Height, found.Sync = health.LastKnownTip.Height, health.Synchronization
-		if r.status == http.StatusAccepted {
-			return unavailable(fmt.Sprintf("is catching up with the chain, at %.3f%%", 100*found.Sync), nil)
-		}
-		return nil
+		health, err = decode[ogmios.Health](r.body)
+		catchingUp = err == nil && r.status == http.StatusAccepted
+		return err
 	})
+	return health, catchingUp, err
 }
 
 func (c *Client) probeKoios(ctx context.Context, e *endpoint, found *EndpointHealth) error {
-	tip, err := fetch[koios.Tip](ctx, c, e, lookup{name: "tip"})
-	if err != nil {
-		return err
-	} else if len(tip.rows) == 0 {
-		return errors.New("it has no tip")
-	}
-	found.Height = tip.rows[0].Height
-	return nil
+	tip, err := c.indexTipOf(ctx, e)
+	found.Height = tip.Height
+	return err
 }
 
 // probeSubmit takes the refusal of a GET as a sign of life: the API has no other.

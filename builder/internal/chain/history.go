@@ -102,7 +102,8 @@ type TxInfo struct {
 	// numbers can be of any size.
 	Metadata  jsontext.Value
 	Redeemers []Redeemer
-	// ScriptsFailed marks a transaction that only forfeited its collateral.
+	// ScriptsFailed marks a transaction that only forfeited its collateral, at any Detail.
+	// Its inputs are then that collateral, its output is the return, and it has no metadata.
 	ScriptsFailed bool
 }
 
@@ -122,7 +123,7 @@ type Detail uint8
 const (
 	// Coins gives the inputs' and outputs' addresses and coin.
 	Coins Detail = iota
-	// Outline adds the metadata, the redeemers and whether the scripts failed.
+	// Outline adds the metadata and the redeemers.
 	Outline
 	// Whole adds tokens, datums and reference scripts.
 	Whole
@@ -151,7 +152,7 @@ func (c *Client) TxInfo(ctx context.Context, detail Detail, hashes ...cardano.Ha
 func txInfoOf(row koios.TxInfo) TxInfo {
 	info := TxInfo{
 		TxSummary:  TxSummary{row.Hash, row.Height, time.Unix(row.Time, 0).UTC()},
-		BlockIndex: row.BlockIndex, Fee: row.Fee,
+		BlockIndex: row.BlockIndex, Fee: row.Fee, ScriptsFailed: row.ScriptsFailed(),
 		Inputs: utxosOf(row.Inputs), Outputs: utxosOf(row.Outputs),
 	}
 	if row.Metadata.Kind() == '{' {
@@ -159,7 +160,6 @@ func txInfoOf(row koios.TxInfo) TxInfo {
 	}
 	for _, contract := range row.Contracts {
 		info.Redeemers = append(info.Redeemers, redeemerOf(contract))
-		info.ScriptsFailed = info.ScriptsFailed || contract.Valid != nil && !*contract.Valid
 	}
 	return info
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
@@ -37,6 +38,12 @@ func (c *Client) identifyOgmios(ctx context.Context, e *endpoint) (time.Time, er
 // Tip returns the newest block.
 func (c *Client) Tip(ctx context.Context) (Point, error) {
 	return query[Point](ctx, c, ogmios.QueryTip, nil)
+}
+
+// Height returns the number of the newest block.
+func (c *Client) Height(ctx context.Context) (uint64, error) {
+	height, err := query[ogmios.Height](ctx, c, ogmios.QueryHeight, nil)
+	return uint64(height), err
 }
 
 // Params returns the current protocol parameters, and fails if one is missing.
@@ -145,6 +152,8 @@ func rpc[T any](ctx context.Context, c *Client, e *endpoint, method string, para
 		switch {
 		case err == nil && response.Error != nil:
 			return rpcProblem(response.Error)
+		case method == ogmios.FindIntersection && r.status/100 == 4 && r.status != http.StatusTooManyRequests:
+			return &problem{Refused, "does not offer this method", r.excerpt()} // a proxy may pass only queries
 		case r.status != http.StatusOK:
 			return r.unexpected()
 		case err != nil:
@@ -159,7 +168,7 @@ func rpc[T any](ctx context.Context, c *Client, e *endpoint, method string, para
 }
 
 func rpcProblem(refusal *ogmios.Error) *problem {
-	if refusal.Code == ogmios.InvalidRequest || refusal.Code == ogmios.InvalidParams {
+	if slices.Contains([]int{ogmios.InvalidRequest, ogmios.MethodNotFound, ogmios.InvalidParams}, refusal.Code) {
 		return &problem{Refused, fmt.Sprintf("refused the query with error %d", refusal.Code), refusal}
 	}
 	return unavailable(fmt.Sprintf("answered with error %d", refusal.Code), refusal)

@@ -12,6 +12,9 @@ import (
 type Node interface {
 	StartTime(ctx context.Context) (time.Time, error)
 	Tip(ctx context.Context) (Point, error)
+	Height(ctx context.Context) (uint64, error)
+	Locate(ctx context.Context, point Point) (tip Block, onChain bool, err error)
+	ServerStart(ctx context.Context) (time.Time, error)
 	Params(ctx context.Context) (*ledger.Params, error)
 	Eras(ctx context.Context) ([]ledger.Era, error)
 	UTxOsAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error)
@@ -21,6 +24,8 @@ type Node interface {
 
 // Index answers for the chain's past. It trails the node, and may be down.
 type Index interface {
+	IndexTip(ctx context.Context) (IndexTip, error)
+	Confirmations(ctx context.Context, hashes ...cardano.Hash32) (map[cardano.Hash32]uint64, error)
 	AddressTxs(ctx context.Context, q HistoryQuery) (History, error)
 	TxInfo(ctx context.Context, detail Detail, hashes ...cardano.Hash32) ([]TxInfo, error)
 	InBlock(ctx context.Context, hash cardano.Hash32) (bool, error)

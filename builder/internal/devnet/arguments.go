@@ -55,3 +55,24 @@ func (d *Devnet) MoveClock(_ context.Context, in ClockStep) (Clock, error) {
 func (a Clock) Text() string {
 	return fmt.Sprintf("The devnet's clock has moved.\nSlot: %d\nTime: %s", a.Slot, a.Time)
 }
+
+// Heights is where the node and Koios stand.
+type Heights struct {
+	Node  uint64 `json:"height"`
+	Koios uint64 `json:"koiosHeight"`
+}
+
+// Control turns one of the devnet's methods into a handler that answers with the heights.
+func Control[In any](d *Devnet, apply func(In) error) func(context.Context, In) (Heights, error) {
+	return func(_ context.Context, in In) (Heights, error) {
+		err := apply(in)
+		d.mu.RLock()
+		defer d.mu.RUnlock()
+		return Heights{d.tip().height, d.index.tip.height}, err
+	}
+}
+
+// Text is the same for a model to read.
+func (h Heights) Text() string {
+	return fmt.Sprintf("Done. The devnet's node is at block %d, and its Koios at block %d.", h.Node, h.Koios)
+}

@@ -110,7 +110,7 @@ type Stats struct {
 func (d *Devnet) Stats() Stats {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	return Stats{d.requests.snapshot(), d.tip.height, d.tip.slot, len(d.utxos.byRef), len(d.mempool.txs)}
+	return Stats{d.requests.snapshot(), d.tip().height, d.tip().slot, len(d.utxos.byRef), len(d.mempool.txs)}
 }
 
 type counters struct {

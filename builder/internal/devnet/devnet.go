@@ -13,10 +13,8 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
-	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
-	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
 
 // paramsJSON is Vector's parameters as Ogmios gives them. Those of stake pools and
@@ -47,19 +45,19 @@ type Devnet struct {
 	config   Config
 	params   *ledger.Params
 	timeline ledger.Timeline
+	started  time.Time
 	requests counters
+	faults   faults
 
 	mu       sync.RWMutex
 	advanced time.Duration // how far the chain's clock is ahead of this machine's
-	tip      block
+	blocks   []*block      // the first is at height 1
 	utxos    utxoSet
-	index    index
 	mempool  mempool
-}
-
-type block struct {
-	hash         cardano.Hash32
-	height, slot uint64
+	index    index
+	koiosLag KoiosLag
+	// These two only grow, and keep the hashes of blocks and of the faucet's transactions apart.
+	rollbacks, confirmed uint64
 }
 
 // New makes the first block. No other comes by itself until Run is called.
@@ -72,14 +70,14 @@ func New(config Config) (*Devnet, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Devnet{config: config, utxos: newUTxOSet(), index: newIndex(), mempool: newMempool()}
+	d := &Devnet{config: config, started: time.Now().UTC(), utxos: newUTxOSet(), index: newIndex(), mempool: newMempool()}
 	if d.params, err = ledger.NewParams(settings); err != nil {
 		return nil, err
 	}
 	if d.timeline, err = ledger.NewTimeline(config.Genesis.Network.SystemStart, []ledger.Era{era}); err != nil {
 		return nil, err
 	}
-	deployment := &transaction{outputs: config.Genesis.UTxOs, scripts: config.Genesis.Scripts}
+	deployment := transaction{outputs: config.Genesis.UTxOs, scripts: config.Genesis.Scripts}
 	if len(deployment.outputs) > 0 {
 		deployment.hash = deployment.outputs[0].Ref.TxHash
 	}
@@ -137,7 +135,7 @@ func (d *Devnet) Advance(by time.Duration) (ledger.Env, error) {
 		d.advanced += by
 		d.forge()
 	}
-	return d.env(d.tip.slot), nil
+	return d.env(d.tip().slot), nil
 }
 
 // Env is the chain at its tip.
@@ -147,34 +145,15 @@ func (d *Devnet) env(slot uint64) ledger.Env {
 	return ledger.Env{Params: d.params, Timeline: d.timeline, Slot: slot}
 }
 
-func (d *Devnet) newest() block {
+func (d *Devnet) newest() *block {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	return d.tip
+	return d.tip()
 }
 
 // slot follows this machine's clock, as clients that read their own expect, but
 // never goes back.
-func (d *Devnet) slot() uint64 { return max(d.tip.slot, d.timeline.Slot(time.Now().Add(d.advanced))) }
-
-func (d *Devnet) appendBlock(txs ...*transaction) {
-	slot := d.slot()
-	header := wire.Uint(wire.Bytes(nil, d.tip.hash[:]), slot)
-	for _, t := range txs {
-		header = append(header, t.hash[:]...)
-	}
-	d.tip = block{hash: cardano.Sum32(header), height: d.tip.height + 1, slot: slot}
-	for position, t := range txs {
-		t.block, t.position = d.tip, position
-		for _, input := range t.inputs {
-			d.utxos.remove(input.Ref)
-		}
-		for i := range t.outputs {
-			d.utxos.add(&t.outputs[i])
-		}
-		d.index.add(t)
-	}
-}
+func (d *Devnet) slot() uint64 { return max(d.tip().slot, d.timeline.Slot(time.Now().Add(d.advanced))) }
 
 // Strangers' metadata and datums must not make a reply impossible to write.
 var tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

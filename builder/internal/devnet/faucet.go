@@ -26,12 +26,12 @@ func (d *Devnet) Fund(outputs ...cardano.Output) ([]cardano.UTxO, error) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	txs := make([]*transaction, len(utxos))
+	txs := make([]transaction, len(utxos))
 	for i := range utxos {
 		// The same funding gives the same hashes, so a seeded test repeats itself.
-		hash := cardano.Sum32(utxos[i].AppendCBOR(wire.Uint(nil, uint64(len(d.index.txs)+i))))
+		hash := cardano.Sum32(utxos[i].AppendCBOR(wire.Uint(nil, d.confirmed+uint64(i))))
 		utxos[i].Ref.TxHash = hash
-		txs[i] = &transaction{hash: hash, outputs: []cardano.UTxO{utxos[i]}}
+		txs[i] = transaction{hash: hash, outputs: []cardano.UTxO{utxos[i]}}
 	}
 	d.appendBlock(txs...)
 	return utxos, nil

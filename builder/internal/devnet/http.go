@@ -9,7 +9,6 @@ import (
 	"path"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 )
@@ -22,30 +21,28 @@ const maxBody = 8 << 20
 
 func (d *Devnet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Clients join paths to a base URL with or without its last slash.
-	route := path.Clean("/" + r.URL.Path)
-	if d.config.Latency > 0 && !strings.HasPrefix(route, "/devnet/") {
-		select {
-		case <-time.After(d.config.Latency):
-		case <-r.Context().Done():
-			return
-		}
-	}
-	switch route {
+	switch route := path.Clean("/" + r.URL.Path); route {
 	case "/":
-		d.serveOgmios(w, r)
+		d.serveAs(Ogmios, w, r, d.serveOgmios)
 	case "/health":
-		d.serveHealth(w)
+		d.serveAs(Ogmios, w, r, d.serveHealth)
 	case SubmitPath:
-		d.serveSubmit(w, r)
+		d.serveAs(SubmitAPI, w, r, d.serveSubmit)
 	case "/devnet/fund":
 		control(w, r, d.fundMany)
 	case "/devnet/advance":
 		control(w, r, d.advanceOrRestart)
+	case "/devnet/rollback":
+		control(w, r, Control(d, d.RollBack))
+	case "/devnet/koios":
+		control(w, r, Control(d, d.LagKoios))
+	case "/devnet/fault":
+		control(w, r, Control(d, d.Disrupt))
 	case "/devnet/stats":
 		writeJSON(w, http.StatusOK, d.Stats())
 	default:
 		if name, ok := strings.CutPrefix(route, koios.Prefix); ok {
-			d.serveKoios(w, r, name)
+			d.serveAs(Koios, w, r, func(w http.ResponseWriter, r *http.Request) { d.serveKoios(w, r, name) })
 		} else {
 			http.NotFound(w, r)
 		}

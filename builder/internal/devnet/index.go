@@ -1,76 +1,148 @@
 package devnet
 
 import (
+	"maps"
 	"slices"
 
-	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
-// transaction is what one did to the ledger. If its scripts failed, its inputs are
-// its collateral, its output is the return, and its fee is the difference.
-type transaction struct {
-	hash            cardano.Hash32
-	raw             []byte // nil for the genesis and the faucet's
-	inputs, outputs []cardano.UTxO
-	fee             amount.Lovelace
-	expiry          *uint64
-	// scripts and datums are those of the witness set.
-	scripts []cardano.Script
-	datums  [][]byte
-	// named is every output that the transaction spends, pledges or references.
-	named []cardano.UTxO
-
-	block    block
-	position int
+// KoiosLag says how Koios follows the node. The zero value keeps it level.
+type KoiosLag struct {
+	Blocks int  `json:"blocks,omitzero" min:"0" doc:"How far it trails the node"`
+	Frozen bool `json:"frozen,omitzero" doc:"It stays where it is, even through a rollback"`
 }
 
-// index is the history that Koios serves.
+// LagKoios takes effect at once. Koios never goes back to trail further, as no real
+// index does: it waits until the node is that far ahead.
+func (d *Devnet) LagKoios(lag KoiosLag) error {
+	if lag.Blocks < 0 {
+		return fault.Invalid("blocks", "must not be negative.")
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.koiosLag = lag
+	d.updateIndex()
+	return nil
+}
+
+func (d *Devnet) updateIndex() {
+	if d.koiosLag.Frozen {
+		return
+	}
+	x := &d.index
+	for x.tip.height > d.tip().height || x.tip.height > 0 && x.tip != d.blocks[x.tip.height-1] {
+		x.undoTip()
+	}
+	for int(x.tip.height) < len(d.blocks)-d.koiosLag.Blocks {
+		x.follow(d.blocks[x.tip.height])
+	}
+}
+
+// index is what Koios serves. It has a tip of its own.
 type index struct {
+	tip       *block
 	txs       map[cardano.Hash32]*transaction
 	byAddress map[cardano.Address][]*transaction // oldest first
-	scripts   map[cardano.Hash28]published[cardano.Script]
-	datums    map[cardano.Hash32]published[[]byte]
-}
-
-// published is a script or a datum with the first transaction to show it.
-type published[T any] struct {
-	content T
-	by      cardano.Hash32
+	byAsset   assetHolders
+	scripts   publications[cardano.Hash28, cardano.Script]
+	datums    publications[cardano.Hash32, []byte]
 }
 
 func newIndex() index {
 	return index{
-		txs: map[cardano.Hash32]*transaction{}, byAddress: map[cardano.Address][]*transaction{},
-		scripts: map[cardano.Hash28]published[cardano.Script]{}, datums: map[cardano.Hash32]published[[]byte]{},
+		tip: new(block), txs: map[cardano.Hash32]*transaction{}, byAddress: map[cardano.Address][]*transaction{}, byAsset: assetHolders{},
+		scripts: publications[cardano.Hash28, cardano.Script]{}, datums: publications[cardano.Hash32, []byte]{},
 	}
 }
 
-func (x index) add(t *transaction) {
-	x.txs[t.hash] = t
+func (x *index) follow(b *block) {
+	x.tip = b
+	for i := range b.txs {
+		t := &b.txs[i]
+		x.txs[t.hash] = t
+		exchange(x.byAsset, t.inputs, t.outputs)
+		for _, address := range t.addresses() {
+			x.byAddress[address] = append(x.byAddress[address], t)
+		}
+		for _, output := range t.outputs {
+			if output.Script != nil {
+				x.scripts.add(output.Script.Hash(), *output.Script, t)
+			}
+			if output.Datum != nil {
+				x.datums.add(cardano.Sum32(output.Datum), output.Datum, t)
+			}
+		}
+		for _, script := range t.scripts {
+			x.scripts.add(script.Hash(), script, t)
+		}
+		for _, datum := range t.datums {
+			x.datums.add(cardano.Sum32(datum), datum, t)
+		}
+	}
+}
+
+func (x *index) undoTip() {
+	for _, t := range slices.Backward(x.tip.txs) {
+		delete(x.txs, t.hash)
+		exchange(x.byAsset, t.outputs, t.inputs)
+		for _, address := range t.addresses() {
+			x.byAddress[address] = x.byAddress[address][:len(x.byAddress[address])-1]
+		}
+	}
+	x.scripts.forget(x.tip)
+	x.datums.forget(x.tip)
+	x.tip = x.tip.parent
+}
+
+func (t *transaction) addresses() (addresses []cardano.Address) {
 	for _, utxo := range slices.Concat(t.inputs, t.outputs) {
-		if seen := x.byAddress[utxo.Address]; len(seen) == 0 || seen[len(seen)-1] != t {
-			x.byAddress[utxo.Address] = append(seen, t)
-		}
+		addresses = append(addresses, utxo.Address)
 	}
-	for _, output := range t.outputs {
-		if output.Script != nil {
-			publish(x.scripts, output.Script.Hash(), *output.Script, t)
-		}
-		if output.Datum != nil {
-			publish(x.datums, cardano.Sum32(output.Datum), output.Datum, t)
-		}
+	return distinct(addresses)
+}
+
+func (x *index) unspentAt(address cardano.Address) []cardano.UTxO {
+	unspent := utxoMap{}
+	for _, t := range x.byAddress[address] {
+		exchange(unspent, t.inputs, t.outputs)
 	}
-	for _, script := range t.scripts {
-		publish(x.scripts, script.Hash(), script, t)
-	}
-	for _, datum := range t.datums {
-		publish(x.datums, cardano.Sum32(datum), datum, t)
+	return slices.DeleteFunc(unspent.sorted(), func(utxo cardano.UTxO) bool { return utxo.Address != address })
+}
+
+// assetHolders is the unspent outputs that hold each asset.
+type assetHolders map[cardano.Asset]utxoMap
+
+func (h assetHolders) add(utxo *cardano.UTxO) {
+	for _, token := range utxo.Value.Tokens {
+		if h[token.Asset] == nil {
+			h[token.Asset] = utxoMap{}
+		}
+		h[token.Asset].add(utxo)
 	}
 }
 
-func publish[Hash comparable, T any](known map[Hash]published[T], hash Hash, content T, by *transaction) {
-	if _, seen := known[hash]; !seen {
-		known[hash] = published[T]{content, by.hash}
+func (h assetHolders) remove(utxo *cardano.UTxO) {
+	for _, token := range utxo.Value.Tokens {
+		h[token.Asset].remove(utxo)
 	}
+}
+
+// publications holds scripts or datums, each with the first transaction to show it.
+type publications[Hash comparable, T any] map[Hash]published[T]
+
+type published[T any] struct {
+	content T
+	by      *transaction
+}
+
+func (p publications[Hash, T]) add(hash Hash, content T, by *transaction) {
+	if _, seen := p[hash]; !seen {
+		p[hash] = published[T]{content, by}
+	}
+}
+
+func (p publications[Hash, T]) forget(undone *block) {
+	maps.DeleteFunc(p, func(_ Hash, shown published[T]) bool { return shown.by.block == undone })
 }

@@ -15,14 +15,15 @@ import (
 )
 
 func (d *Devnet) tipRows(struct{}) []koios.Tip {
-	return []koios.Tip{{Hash: d.tip.hash, Epoch: d.timeline.Epoch(d.tip.slot), Slot: d.tip.slot, Height: d.tip.height, Time: d.unixTime(d.tip)}}
+	tip := d.index.tip
+	return []koios.Tip{{Hash: tip.hash, Epoch: d.timeline.Epoch(tip.slot), Slot: tip.slot, Height: tip.height, Time: d.unixTime(tip)}}
 }
 
 func (d *Devnet) genesisRows(struct{}) []koios.Genesis {
 	return []koios.Genesis{{SystemStart: d.timeline.Start().Unix()}}
 }
 
-func (d *Devnet) unixTime(b block) int64 { return d.timeline.Time(b.slot).Unix() }
+func (d *Devnet) unixTime(b *block) int64 { return d.timeline.Time(b.slot).Unix() }
 
 var addressTxColumns = columns[koios.AddressTx]{
 	"tx_hash":      func(a, b koios.AddressTx) int { return bytes.Compare(a.Hash[:], b.Hash[:]) },
@@ -61,7 +62,7 @@ type addressInfo struct {
 func (d *Devnet) addressInfo(query addressQuery) (rows []addressInfo) {
 	addresses, _ := parseAddresses(query.Addresses)
 	for _, address := range addresses {
-		if d.index.byAddress[address] == nil {
+		if len(d.index.byAddress[address]) == 0 {
 			continue
 		}
 		row := addressInfo{Address: address.String()}
@@ -70,7 +71,7 @@ func (d *Devnet) addressInfo(query addressQuery) (rows []addressInfo) {
 			row.Stake = new(parsed.StakeAddress().String())
 		}
 		var balance cardano.Tally
-		for _, utxo := range d.utxos.at(address) {
+		for _, utxo := range d.index.unspentAt(address) {
 			balance.Add(cardano.Value{Coin: utxo.Value.Coin})
 			row.UTxOs = append(row.UTxOs, koios.OutputOf(utxo))
 		}
@@ -103,7 +104,7 @@ func (d *Devnet) assetUTxOs(query koios.AssetUTxOsQuery) (rows []assetUTxO) {
 	found := utxoMap{}
 	for _, unit := range query.Assets {
 		if len(unit[0]) == len(cardano.Hash28{}) {
-			maps.Copy(found, d.utxos.byAsset[cardano.Asset{Policy: cardano.Hash28(unit[0]), Name: string(unit[1])}])
+			maps.Copy(found, d.index.byAsset[cardano.Asset{Policy: cardano.Hash28(unit[0]), Name: string(unit[1])}])
 		}
 	}
 	for _, utxo := range found {
@@ -116,7 +117,7 @@ func (d *Devnet) txStatus(query koios.TxQuery) (rows []koios.TxStatus) {
 	for _, hash := range query.Hashes {
 		row := koios.TxStatus{Hash: hash}
 		if t := d.index.txs[hash]; t != nil {
-			row.Confirmations = new(d.tip.height - t.block.height)
+			row.Confirmations = new(int64(d.index.tip.height - t.block.height))
 		}
 		rows = append(rows, row)
 	}
@@ -126,7 +127,7 @@ func (d *Devnet) txStatus(query koios.TxQuery) (rows []koios.TxStatus) {
 func (d *Devnet) scriptInfo(query koios.ScriptQuery) (rows []koios.ScriptInfo) {
 	for _, hash := range distinct(query.Hashes) {
 		if script, known := d.index.scripts[hash]; known {
-			rows = append(rows, koios.ScriptInfo{Hash: hash, CreatedBy: script.by, Script: koios.ScriptOf(script.content)})
+			rows = append(rows, koios.ScriptInfo{Hash: hash, CreatedBy: script.by.hash, Script: koios.ScriptOf(script.content)})
 		}
 	}
 	return rows
@@ -135,7 +136,7 @@ func (d *Devnet) scriptInfo(query koios.ScriptQuery) (rows []koios.ScriptInfo) {
 func (d *Devnet) datumInfo(query koios.DatumQuery) (rows []koios.DatumInfo) {
 	for _, hash := range distinct(query.Hashes) {
 		if datum, known := d.index.datums[hash]; known {
-			rows = append(rows, koios.DatumInfo{Hash: hash, CreatedBy: datum.by, Datum: koios.DatumOf(datum.content)})
+			rows = append(rows, koios.DatumInfo{Hash: hash, CreatedBy: datum.by.hash, Datum: koios.DatumOf(datum.content)})
 		}
 	}
 	return rows

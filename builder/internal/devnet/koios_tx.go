@@ -32,7 +32,7 @@ func (d *Devnet) txInfo(query koios.TxInfoQuery) (rows []koios.TxInfo) {
 			Time: d.unixTime(t.block), BlockIndex: t.position, Size: len(t.raw), Fee: t.fee, Outputs: txOutputs(t.outputs, query),
 		}
 		if query.Inputs {
-			row.Inputs = txOutputs(t.inputs, query)
+			row.Inputs, row.Collateral = txOutputs(t.inputs, query), t.collateral
 		}
 		if query.Metadata {
 			row.Metadata = t.metadata()
@@ -69,8 +69,8 @@ func txOutputs(utxos []cardano.UTxO, query koios.TxInfoQuery) []koios.TxOutput {
 // contracts lists the scripts that ran to spend or to mint.
 func (t *transaction) contracts() (contracts []koios.Contract) {
 	decoded, err := tx.Decode(t.raw)
-	if err != nil {
-		return nil // the faucet's
+	if err != nil || t.failed { // the faucet's has no bytes
+		return nil
 	}
 	inputs := pick(t.named, slices.SortedFunc(slices.Values(decoded.Body.Inputs), cardano.OutRef.Compare))
 	var policies []cardano.Hash28
@@ -111,7 +111,7 @@ func (d *Devnet) txMetadata(query koios.TxQuery) (rows []txMetadata) {
 }
 
 func (t *transaction) metadata() jsontext.Value {
-	if labels := t.parsed().Metadata(); labels != nil {
+	if labels := t.parsed().Metadata(); labels != nil && !t.failed {
 		return appendMetadatum(nil, labels)
 	}
 	return nil

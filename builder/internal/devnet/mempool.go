@@ -5,6 +5,7 @@ import (
 
 	"github.com/blinklabs-io/gouroboros/ledger/conway"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
@@ -12,14 +13,14 @@ import (
 
 // mempool is the accepted transactions that are in no block yet, in order.
 type mempool struct {
-	txs     []*transaction
+	txs     []transaction
 	created utxoMap
 	spent   map[cardano.OutRef]bool
 }
 
 func newMempool() mempool { return mempool{created: utxoMap{}, spent: map[cardano.OutRef]bool{}} }
 
-func (m *mempool) add(t *transaction) {
+func (m *mempool) add(t transaction) {
 	m.txs = append(m.txs, t)
 	for _, input := range t.inputs {
 		m.spent[input.Ref] = true
@@ -31,10 +32,10 @@ func (m *mempool) add(t *transaction) {
 
 // drain empties the mempool, and returns all but the transactions that expired
 // while they waited and those that build on them.
-func (m *mempool) drain(slot uint64) []*transaction {
+func (m *mempool) drain(slot uint64) []transaction {
 	waiting, lost := m.txs, map[cardano.Hash32]bool{}
 	*m = newMempool()
-	return slices.DeleteFunc(waiting, func(t *transaction) bool {
+	return slices.DeleteFunc(waiting, func(t transaction) bool {
 		lost[t.hash] = t.expiry != nil && slot >= *t.expiry ||
 			slices.ContainsFunc(t.named, func(utxo cardano.UTxO) bool { return lost[utxo.Ref.TxHash] })
 		return lost[t.hash]
@@ -109,21 +110,24 @@ func pick(utxos []cardano.UTxO, refs []cardano.OutRef) (picked []cardano.UTxO) {
 	return picked
 }
 
-func effectsOf(decoded *tx.Tx, named []cardano.UTxO) *transaction {
+func effectsOf(decoded *tx.Tx, named []cardano.UTxO) transaction {
 	body := decoded.Body
-	t := &transaction{hash: body.Hash, raw: decoded.Raw, expiry: body.TTL, named: named}
+	t := transaction{hash: body.Hash, raw: decoded.Raw, expiry: body.TTL, named: named}
 	create := func(index int, output cardano.Output) {
 		t.outputs = append(t.outputs, cardano.UTxO{Ref: cardano.OutRef{TxHash: body.Hash, Index: uint32(index)}, Output: output})
 	}
-	t.readWitnesses()
 	if decoded.IsValid {
+		t.readWitnesses()
 		t.inputs, t.fee = pick(named, body.Inputs), body.Fee
+		for _, pledged := range body.Collateral {
+			t.collateral = append(t.collateral, koios.Reference(pledged))
+		}
 		for i, output := range body.Outputs {
 			create(i, output)
 		}
 		return t
 	}
-	t.inputs = pick(named, body.Collateral)
+	t.failed, t.inputs = true, pick(named, body.Collateral)
 	for _, pledged := range t.inputs {
 		t.fee += pledged.Value.Coin
 	}

@@ -22,23 +22,24 @@ type parts [][]byte
 type rpcMethod func(d *Devnet, ctx context.Context, params jsontext.Value) (parts, *ogmios.Error)
 
 var rpcMethods = map[string]rpcMethod{
-	ogmios.QueryStartTime:      atTip(func(d *Devnet, _ block) string { return d.timeline.Start().UTC().Format(time.RFC3339) }),
-	ogmios.QueryTip:            atTip((*Devnet).point),
-	"queryLedgerState/tip":     atTip((*Devnet).point),
-	"queryNetwork/blockHeight": atTip(func(_ *Devnet, tip block) uint64 { return tip.height }),
-	"queryLedgerState/epoch":   atTip(func(d *Devnet, tip block) uint64 { return d.timeline.Epoch(tip.slot) }),
-	ogmios.QueryEras:           atTip((*Devnet).eraSummaries),
-	ogmios.QueryParams:         atTip(func(*Devnet, block) jsontext.Value { return paramsJSON }),
-	ogmios.QueryUTxO:           (*Devnet).queryUTxO,
-	ogmios.Evaluate:            (*Devnet).evaluate,
-	ogmios.Submit:              (*Devnet).submitRPC,
+	ogmios.QueryStartTime:    atTip(func(d *Devnet, _ *block) string { return d.timeline.Start().UTC().Format(time.RFC3339) }),
+	ogmios.QueryTip:          atTip((*Devnet).point),
+	"queryLedgerState/tip":   atTip((*Devnet).point),
+	ogmios.QueryHeight:       atTip(func(_ *Devnet, tip *block) uint64 { return tip.height }),
+	"queryLedgerState/epoch": atTip(func(d *Devnet, tip *block) uint64 { return d.timeline.Epoch(tip.slot) }),
+	ogmios.QueryEras:         atTip((*Devnet).eraSummaries),
+	ogmios.QueryParams:       atTip(func(*Devnet, *block) jsontext.Value { return paramsJSON }),
+	ogmios.QueryUTxO:         (*Devnet).queryUTxO,
+	ogmios.FindIntersection:  (*Devnet).findIntersection,
+	ogmios.Evaluate:          (*Devnet).evaluate,
+	ogmios.Submit:            (*Devnet).submitRPC,
 	// Over HTTP each request is a new connection, which has acquired nothing.
 	"hasTransaction": func(*Devnet, context.Context, jsontext.Value) (parts, *ogmios.Error) {
 		return nil, &ogmios.Error{Code: 4000, Message: "You must acquire a mempool snapshot prior to accessing it."}
 	},
 }
 
-func atTip[T any](answer func(*Devnet, block) T) rpcMethod {
+func atTip[T any](answer func(*Devnet, *block) T) rpcMethod {
 	return func(d *Devnet, _ context.Context, _ jsontext.Value) (parts, *ogmios.Error) {
 		return parts{encode(answer(d, d.newest()))}, nil
 	}
@@ -87,18 +88,38 @@ func invalidRequest(format string, args ...any) *ogmios.Error {
 	return &ogmios.Error{Code: ogmios.InvalidRequest, Message: "Invalid request: " + fmt.Sprintf(format, args...) + "."}
 }
 
-func (d *Devnet) serveHealth(w http.ResponseWriter) {
+func (d *Devnet) serveHealth(w http.ResponseWriter, _ *http.Request) {
 	d.requests.count("health")
-	tip := d.newest()
 	writeJSON(w, http.StatusOK, ogmios.Health{
-		ConnectionStatus: "connected", Synchronization: 1, CurrentEra: "conway", Version: ogmiosVersion + " (devnet)",
-		LastKnownTip: ogmios.Tip{Slot: tip.slot, ID: tip.hash, Height: tip.height},
+		StartTime: d.started, ConnectionStatus: "connected", Synchronization: 1, CurrentEra: "conway", Version: ogmiosVersion + " (devnet)",
+		LastKnownTip: d.newest().asTip(),
 	})
 }
 
-func (*Devnet) point(tip block) ogmios.Point { return ogmios.Point{Slot: tip.slot, ID: tip.hash} }
+func (*Devnet) point(tip *block) ogmios.Point { return ogmios.Point{Slot: tip.slot, ID: tip.hash} }
 
-func (d *Devnet) eraSummaries(tip block) []ogmios.EraSummary {
+func (b *block) asTip() ogmios.Tip { return ogmios.Tip{Slot: b.slot, ID: b.hash, Height: b.height} }
+
+func (d *Devnet) findIntersection(_ context.Context, params jsontext.Value) (parts, *ogmios.Error) {
+	var query ogmios.IntersectionQuery
+	if err := json.Unmarshal(params, &query); err != nil {
+		return nil, invalidRequest("%v", err)
+	}
+	tip := d.newest()
+	found := ogmios.Intersection{Tip: new(tip.asTip())}
+	for _, point := range query.Points {
+		// The first block's parent is the origin.
+		for b := tip; b != nil && b.slot >= point.Slot; b = b.parent {
+			if d.point(b) == point {
+				found.Point = &point
+				return parts{encode(found)}, nil
+			}
+		}
+	}
+	return nil, &ogmios.Error{Code: ogmios.IntersectionNotFound, Message: "No intersection found.", Data: encode(found)}
+}
+
+func (d *Devnet) eraSummaries(tip *block) []ogmios.EraSummary {
 	horizon := d.timeline.Horizon(tip.slot)
 	summary := ogmios.EraSummary{End: &ogmios.Bound{Slot: horizon, Epoch: d.timeline.Epoch(horizon)}}
 	summary.End.Time.Seconds = int64(d.timeline.Time(horizon).Sub(d.timeline.Start()) / time.Second)

@@ -11,6 +11,9 @@ import (
 
 type utxoMap map[cardano.OutRef]*cardano.UTxO
 
+func (m utxoMap) add(utxo *cardano.UTxO)    { m[utxo.Ref] = utxo }
+func (m utxoMap) remove(utxo *cardano.UTxO) { delete(m, utxo.Ref) }
+
 func (m utxoMap) sorted() []cardano.UTxO {
 	utxos := make([]cardano.UTxO, len(m))
 	for i, ref := range slices.SortedFunc(maps.Keys(m), cardano.OutRef.Compare) {
@@ -23,7 +26,6 @@ func (m utxoMap) sorted() []cardano.UTxO {
 type utxoSet struct {
 	byRef     utxoMap
 	byAddress map[cardano.Address]*holdings
-	byAsset   map[cardano.Asset]utxoMap
 }
 
 // holdings keeps an address's Ogmios JSON until they change, so that a benchmark
@@ -34,7 +36,7 @@ type holdings struct {
 }
 
 func newUTxOSet() utxoSet {
-	return utxoSet{byRef: utxoMap{}, byAddress: map[cardano.Address]*holdings{}, byAsset: map[cardano.Asset]utxoMap{}}
+	return utxoSet{byRef: utxoMap{}, byAddress: map[cardano.Address]*holdings{}}
 }
 
 func (s utxoSet) add(utxo *cardano.UTxO) {
@@ -46,23 +48,13 @@ func (s utxoSet) add(utxo *cardano.UTxO) {
 	}
 	held.utxos[utxo.Ref] = utxo
 	held.encoded.Store(nil)
-	for _, token := range utxo.Value.Tokens {
-		if s.byAsset[token.Asset] == nil {
-			s.byAsset[token.Asset] = utxoMap{}
-		}
-		s.byAsset[token.Asset][utxo.Ref] = utxo
-	}
 }
 
-func (s utxoSet) remove(ref cardano.OutRef) {
-	utxo := s.byRef[ref]
-	delete(s.byRef, ref)
+func (s utxoSet) remove(utxo *cardano.UTxO) {
+	delete(s.byRef, utxo.Ref)
 	held := s.byAddress[utxo.Address]
-	delete(held.utxos, ref)
+	delete(held.utxos, utxo.Ref)
 	held.encoded.Store(nil)
-	for _, token := range utxo.Value.Tokens {
-		delete(s.byAsset[token.Asset], ref)
-	}
 }
 
 func (s utxoSet) at(address cardano.Address) []cardano.UTxO {

@@ -53,3 +53,6 @@ func (r *Reader) Datum(ctx context.Context, hash cardano.Hash32) ([]byte, error)
 
 // Health probes every configured URL.
 func (r *Reader) Health(ctx context.Context) chain.Health { return r.prober.Health(ctx) }
+
+// IndexTip is the newest block that the index has.
+func (r *Reader) IndexTip(ctx context.Context) (chain.IndexTip, error) { return r.index.IndexTip(ctx) }

@@ -72,10 +72,11 @@ type TxQuery struct {
 }
 
 // TxStatus is a row of tx_status. The newest block's transactions have 0
-// confirmations, and unknown ones have none.
+// confirmations, and unknown ones have none. Koios reads its tip before it looks the
+// hashes up, so one whose block arrived in between has fewer than 0.
 type TxStatus struct {
 	Hash          cardano.Hash32 `json:"tx_hash"`
-	Confirmations *uint64        `json:"num_confirmations"`
+	Confirmations *int64         `json:"num_confirmations"`
 }
 
 // TxInfoQuery is the body of tx_info, which since 1.2 gives only what is asked for.
@@ -102,10 +103,36 @@ type TxInfo struct {
 	BlockIndex int             `json:"tx_block_index"`
 	Size       int             `json:"tx_size"`
 	Fee        amount.Lovelace `json:"fee"`
+	Valid      *bool           `json:"valid_contract,omitzero"` // only after 1.4.2
+	Collateral []Reference     `json:"collateral_inputs"`
 	Inputs     []TxOutput      `json:"inputs"`
 	Outputs    []TxOutput      `json:"outputs"`
 	Metadata   jsontext.Value  `json:"metadata"`
 	Contracts  []Contract      `json:"plutus_contracts"`
+}
+
+// ScriptsFailed reports whether the transaction only forfeited its collateral. The row
+// must have its inputs.
+//
+// db-sync keeps nothing of such a transaction but its collateral, as the inputs, and
+// the collateral return, as the one output. That output's index is the number of
+// outputs that the body had, whereas a valid transaction's outputs start at 0. Without
+// a return, all that was spent is the fee. Only a failed transaction with a return and
+// no output in its body cannot be told: it reads as the payment of that return.
+func (t TxInfo) ScriptsFailed() bool {
+	switch {
+	case t.Valid != nil:
+		return !*t.Valid
+	case len(t.Outputs) > 0:
+		return len(t.Outputs) == 1 && t.Outputs[0].Index > 0
+	case len(t.Collateral) > 0 || len(t.Contracts) > 0:
+		return false
+	}
+	var spent amount.Lovelace
+	for _, input := range t.Inputs {
+		spent += input.Value
+	}
+	return spent > 0 && spent == t.Fee
 }
 
 // Contract is one run of a Plutus script.

@@ -14,20 +14,37 @@ import (
 
 // The methods in use.
 const (
-	QueryStartTime = "queryNetwork/startTime"
-	QueryTip       = "queryNetwork/tip"
-	QueryParams    = "queryLedgerState/protocolParameters"
-	QueryEras      = "queryLedgerState/eraSummaries"
-	QueryUTxO      = "queryLedgerState/utxo"
-	Evaluate       = "evaluateTransaction"
-	Submit         = "submitTransaction"
+	QueryStartTime   = "queryNetwork/startTime"
+	QueryTip         = "queryNetwork/tip"
+	QueryHeight      = "queryNetwork/blockHeight"
+	QueryParams      = "queryLedgerState/protocolParameters"
+	QueryEras        = "queryLedgerState/eraSummaries"
+	QueryUTxO        = "queryLedgerState/utxo"
+	FindIntersection = "findIntersection"
+	Evaluate         = "evaluateTransaction"
+	Submit           = "submitTransaction"
 )
 
 // JSON-RPC's own codes for a request that no server would accept.
 const (
 	InvalidRequest = -32600
+	MethodNotFound = -32601
 	InvalidParams  = -32602
 )
+
+// IntersectionNotFound is the code of an error whose data is an Intersection with only a tip.
+const IntersectionNotFound = 1000
+
+// IntersectionQuery is the params of findIntersection.
+type IntersectionQuery struct {
+	Points []Point `json:"points"`
+}
+
+// Intersection is the first of the points that is on a node's chain, and that chain's tip.
+type Intersection struct {
+	Point *Point `json:"intersection,omitzero"`
+	Tip   *Tip   `json:"tip"`
+}
 
 // Request is a JSON-RPC call.
 type Request struct {
@@ -63,6 +80,15 @@ type Point struct {
 	ID   cardano.Hash32 `json:"id"`
 }
 
+// MarshalJSON writes the zero Point as "origin".
+func (p Point) MarshalJSON() ([]byte, error) {
+	if p == (Point{}) {
+		return []byte(origin), nil
+	}
+	type plain Point
+	return json.Marshal(plain(p))
+}
+
 // UnmarshalJSON also reads "origin".
 func (p *Point) UnmarshalJSON(text []byte) error {
 	if string(text) == origin {
@@ -75,13 +101,25 @@ func (p *Point) UnmarshalJSON(text []byte) error {
 	return errors.New("a point has no block id")
 }
 
+// Height is the number of a block. The origin's is 0.
+type Height uint64
+
+// UnmarshalJSON also reads "origin".
+func (h *Height) UnmarshalJSON(text []byte) error {
+	if string(text) == origin {
+		return nil
+	}
+	return json.Unmarshal(text, (*uint64)(h))
+}
+
 // Health is the reply to GET /health.
 type Health struct {
-	ConnectionStatus string  `json:"connectionStatus"`
-	Synchronization  float64 `json:"networkSynchronization"`
-	LastKnownTip     Tip     `json:"lastKnownTip"`
-	CurrentEra       string  `json:"currentEra"`
-	Version          string  `json:"version"`
+	StartTime        time.Time `json:"startTime"` // of the server, not of the chain
+	ConnectionStatus string    `json:"connectionStatus"`
+	Synchronization  float64   `json:"networkSynchronization"`
+	LastKnownTip     Tip       `json:"lastKnownTip"`
+	CurrentEra       string    `json:"currentEra"`
+	Version          string    `json:"version"`
 }
 
 // Tip is a point with its height.

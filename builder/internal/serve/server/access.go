@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // checkHost stops DNS rebinding, in which a hostile site's name is pointed at this
@@ -61,20 +62,41 @@ func (s *Server) identify(r *http.Request, who *request) *fault.Error {
 		if !found || !strings.EqualFold(scheme, "Bearer") {
 			return fault.New(Unauthorized, "This builder needs a valid token, sent as the header Authorization: Bearer <token>.")
 		}
-		who.caller = "token:" + label
+		who.caller = tool.Caller{ID: "token:" + label, Trusted: true}
 		return nil
 	}
 	// Any site that the user visits can post from the user's own address. It must not
 	// spend their limits, steer their coin selection or upload with their credentials.
-	if origin := r.Header.Get("Origin"); origin != "" && len(access.Origins) == 0 && !isLocalPage(origin) {
-		who.caller, who.queryOnly = "web:"+who.caller, true
+	origin := r.Header.Get("Origin")
+	foreignPage := origin != "" && !isLocalPage(origin) && !slices.Contains(access.Origins, origin)
+	if foreignPage && len(access.Origins) == 0 {
+		who.caller.ID, who.queryOnly = "web:"+who.caller.ID, true
 	}
+	who.caller.Trusted = !foreignPage && isFromThisMachine(r, access.TrustedProxies)
 	return nil
+}
+
+var proxyHeaders = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip"}
+
+// isFromThisMachine is false at any sign of a proxy, since a proxy on this machine
+// connects from loopback too. Left to its defaults, nginx shows only by its HTTP/1.0.
+func isFromThisMachine(r *http.Request, proxies []netip.Prefix) bool {
+	peer := addressOf(r.RemoteAddr)
+	return peer.IsLoopback() && isLoopbackHost(r.Host) && r.ProtoAtLeast(1, 1) && !isProxy(peer, proxies) &&
+		!slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header[name] != nil })
+}
+
+func isProxy(address netip.Addr, proxies []netip.Prefix) bool {
+	return slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) })
+}
+
+func isLoopbackHost(authority string) bool {
+	return hostOf(authority) == "localhost" || addressOf(authority).IsLoopback()
 }
 
 func isLocalPage(origin string) bool {
 	u, err := url.Parse(origin)
-	return err == nil && (u.Hostname() == "localhost" || addressOf(u.Host).IsLoopback())
+	return err == nil && isLoopbackHost(u.Host)
 }
 
 // clientOf names the nearest hop that is not a trusted proxy. Each proxy appends
@@ -82,7 +104,7 @@ func isLocalPage(origin string) bool {
 func clientOf(r *http.Request, proxies []netip.Prefix) string {
 	client := addressOf(r.RemoteAddr)
 	hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
-	for slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(client) }) {
+	for isProxy(client, proxies) {
 		comma := strings.LastIndexByte(hops, ',')
 		hop := addressOf(hops[comma+1:])
 		if !hop.IsValid() {

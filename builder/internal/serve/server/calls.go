@@ -26,7 +26,6 @@ const (
 )
 
 const (
-	stdioCaller     = "stdio"
 	maxLoggedReason = 300
 	// callTimeout bounds a tool that meets several slow upstreams, one after another.
 	callTimeout = 18 * time.Second
@@ -41,7 +40,7 @@ func (s *Server) observe(spec tool.Spec, next tool.Handler) tool.Handler {
 	}
 	return func(ctx context.Context, arguments []byte) (tool.Result, error) {
 		if requestOf(ctx) == nil {
-			ctx = withRequest(ctx, &request{id: newRequestID(), caller: stdioCaller})
+			ctx = withRequest(ctx, &request{id: newRequestID(), caller: tool.ProcessOwner()})
 		}
 		start := time.Now()
 		result, err := next(ctx, arguments)
@@ -88,12 +87,12 @@ func (s *Server) admit(spec tool.Spec, next tool.Handler) tool.Handler {
 			return nil, fault.New(ForbiddenOrigin, "a page of another site may only query this builder. "+
 				"Its operator can list the site in VECTOR_ALLOWED_ORIGINS.")
 		}
-		if refusal := places.enter(r.caller); refusal != nil {
+		if refusal := places.enter(r.caller.ID); refusal != nil {
 			return nil, refusal
 		}
-		defer places.leave(r.caller)
+		defer places.leave(r.caller.ID)
 		if s.config.Limiter != nil {
-			if wait := s.config.Limiter.Take(ctx, r.caller); wait > 0 {
+			if wait := s.config.Limiter.Take(ctx, r.caller.ID); wait > 0 {
 				refusal := fault.New(RateLimited, "Rate limit exceeded. Retry after %dms.", (wait + time.Millisecond - 1).Milliseconds())
 				refusal.Standalone = true
 				return nil, refusal
@@ -106,7 +105,7 @@ func (s *Server) admit(spec tool.Spec, next tool.Handler) tool.Handler {
 // bounded gives a call its deadline.
 func bounded(next tool.Handler) tool.Handler {
 	return func(ctx context.Context, arguments []byte) (tool.Result, error) {
-		if requestOf(ctx).caller == stdioCaller {
+		if requestOf(ctx).caller.OwnProcess {
 			// mcp-go cancels at the end of input, which would leave a piped request unanswered.
 			ctx = context.WithoutCancel(ctx)
 		}
@@ -130,7 +129,7 @@ func (s *Server) interruptible(next tool.Handler) tool.Handler {
 		defer cancel(nil)
 		defer context.AfterFunc(s.draining, func() { cancel(shuttingDown) })()
 		r := requestOf(ctx)
-		defer s.running.add(callKey{r.caller, r.messageID}, func() { cancel(nil) })()
+		defer s.running.add(callKey{r.caller.ID, r.messageID}, func() { cancel(nil) })()
 		result, err := next(ctx, arguments)
 		switch {
 		case err == nil:

@@ -23,7 +23,7 @@ const MaxBodyBytes = 1 << 20
 
 // ServeHTTP answers /mcp, /health and /ready.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	who := &request{id: requestID(r.Header.Get("X-Request-Id")), caller: clientOf(r, s.config.Access.TrustedProxies)}
+	who := &request{id: requestID(r.Header.Get("X-Request-Id")), caller: tool.Caller{ID: clientOf(r, s.config.Access.TrustedProxies)}}
 	w.Header().Set("X-Request-Id", who.id)
 	if refusal := s.route(w, r, who); refusal != nil {
 		s.refuse(withRequest(r.Context(), who), w, refusal)
@@ -67,11 +67,11 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request, who *request) 
 		w.Header().Set("Allow", "POST, OPTIONS")
 		return &refusal{http.StatusMethodNotAllowed, fault.New(BadRequest, "Use POST: this builder keeps no sessions or standing streams.")}
 	}
-	if failure := s.requests.enter(who.caller); failure != nil {
+	if failure := s.requests.enter(who.caller.ID); failure != nil {
 		w.Header().Set("Retry-After", "1")
 		return &refusal{http.StatusTooManyRequests, failure}
 	}
-	defer s.requests.leave(who.caller)
+	defer s.requests.leave(who.caller.ID)
 	body, refused := readBody(w, r)
 	if refused != nil {
 		return refused
@@ -122,7 +122,7 @@ func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, who *request, 
 	ctx := withRequest(r.Context(), who)
 	switch message.Method {
 	case mcp.MethodNotificationCancelled:
-		s.running.cancel(callKey{who.caller, string(message.Params.RequestID)})
+		s.running.cancel(callKey{who.caller.ID, string(message.Params.RequestID)})
 		w.WriteHeader(http.StatusAccepted)
 		return nil
 	case mcp.MethodSubscriptionsListen:

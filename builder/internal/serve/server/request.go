@@ -15,8 +15,8 @@ import (
 // request is what is known of whoever asked.
 type request struct {
 	id string
-	// caller is the identity that limits and pending transactions go by.
-	caller string
+	// caller's ID is what limits and pending transactions go by.
+	caller tool.Caller
 	// messageID is the JSON-RPC id, as written.
 	messageID string
 	// queryOnly marks a web page that the operator has not vouched for.
@@ -26,7 +26,7 @@ type request struct {
 type requestKey struct{}
 
 func withRequest(ctx context.Context, r *request) context.Context {
-	return context.WithValue(tool.WithCaller(ctx, tool.Caller{ID: r.caller}), requestKey{}, r)
+	return context.WithValue(tool.WithCaller(ctx, r.caller), requestKey{}, r)
 }
 
 func requestOf(ctx context.Context) *request {
@@ -60,7 +60,7 @@ type requestLog struct{ slog.Handler }
 
 func (l requestLog) Handle(ctx context.Context, record slog.Record) error {
 	if r := requestOf(ctx); r != nil {
-		record.AddAttrs(slog.String("request_id", r.id), slog.String("caller", r.caller))
+		record.AddAttrs(slog.String("request_id", r.id), slog.String("caller", r.caller.ID))
 	}
 	return l.Handler.Handle(ctx, record)
 }
