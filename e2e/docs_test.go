@@ -34,8 +34,8 @@ func listedTools(t *testing.T, client *harness.Client) []gjson.Result {
 	return gjson.GetBytes(reply.Result, "tools").Array()
 }
 
-func stdioBuilder(t *testing.T) *harness.Client {
-	return harness.ConnectStdio(t, harness.Command(t.TempDir(), []string{"VECTOR_NETWORK=devnet"}, harness.Binary(t, "vector-builder"), "--stdio"))
+func stdioBuilder(t *testing.T, env ...string) *harness.Client {
+	return harness.ConnectStdio(t, harness.Command(t.TempDir(), append([]string{"VECTOR_NETWORK=devnet", "VECTOR_TOOLSETS=all"}, env...), harness.Binary(t, "vector-builder"), "--stdio"))
 }
 
 func TestToolInventory(t *testing.T) {
@@ -55,10 +55,10 @@ func TestToolInventory(t *testing.T) {
 		"vector_devnet_rollback", "vector_devnet_lag", "vector_devnet_fault"}, writers)
 
 	size := 0
-	for _, tool := range builderTools {
+	for _, tool := range listedTools(t, stdioBuilder(t, "VECTOR_TOOLSETS=")) {
 		size += len(tool.Get("{name,description,inputSchema}").Raw)
 	}
-	assert.LessOrEqual(t, size, 24_000, "a model reads this in every conversation")
+	assert.LessOrEqual(t, size, 22_000, "a model reads this in every conversation")
 }
 
 func TestToolReference(t *testing.T) {

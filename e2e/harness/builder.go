@@ -12,7 +12,7 @@ type Builder struct{ *Client }
 // devnet, which runs the deployed validators if VECTOR_SCRIPTS_DIR holds them.
 func StartBuilder(t T, env ...string) Builder {
 	t.Helper()
-	defaults := []string{"VECTOR_NETWORK=devnet", "PORT=0", "VECTOR_SCRIPTS_DIR=" + os.Getenv("VECTOR_SCRIPTS_DIR")}
+	defaults := []string{"VECTOR_NETWORK=devnet", "PORT=0", "VECTOR_TOOLSETS=all", "VECTOR_SCRIPTS_DIR=" + os.Getenv("VECTOR_SCRIPTS_DIR")}
 	process := Serve(t, Command(t.TempDir(), append(defaults, env...), Binary(t, "vector-builder")))
 	client := ConnectHTTP(t, process.URL)
 	client.Process = process

@@ -54,6 +54,8 @@ type Spec struct {
 	// Waits marks a tool that may take minutes. It has limits of its own, and ends
 	// as soon as its caller cancels.
 	Waits bool
+	// Optional keeps a tool out of the default toolset.
+	Optional bool
 }
 
 // Handler runs a tool on the raw JSON of its arguments.

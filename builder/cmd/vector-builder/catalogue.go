@@ -1,24 +1,22 @@
 package main
 
 import (
-	"slices"
-
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/toolsets"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/contract"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/devnettools"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/wallet"
-	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // catalogue lists every family of tools that the builder offers.
-func catalogue(s *services) []tool.Tool {
+func catalogue(s *services) []toolsets.Set {
 	directory := registry.NewDirectory(s.kit)
-	return slices.Concat(
-		wallet.Tools(s.kit),
-		contract.Tools(s.kit),
-		registry.Tools(directory, s.scripts),
-		improvement.Tools(s.kit, directory, s.scripts, s.settings.Module),
-		devnettools.Tools(s.devnet),
-	)
+	return []toolsets.Set{
+		{Name: "wallet", About: "payments", Tools: wallet.Tools(s.kit)},
+		{Name: "contracts", About: "Plutus scripts", Tools: contract.Tools(s.kit)},
+		{Name: "registry", About: "agents and messages", Tools: registry.Tools(directory, s.scripts)},
+		{Name: "improvement", About: "proposals and stakes", Tools: improvement.Tools(s.kit, directory, s.scripts, s.settings.Module)},
+		{Name: "devnet", About: "this local chain's controls", Tools: devnettools.Tools(s.devnet)},
+	}
 }

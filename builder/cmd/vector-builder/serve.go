@@ -13,6 +13,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/relay"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/toolsets"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
 
@@ -36,12 +37,16 @@ func serve(ctx context.Context, f *flags) error {
 		return err
 	}
 	defer s.close()
+	offered, err := toolsets.Select(catalogue(s), settings.Toolsets)
+	if err != nil {
+		return malformed(err)
+	}
 	advice := instructions
 	if settings.ReadOnly {
 		advice = readOnlyInstructions
 	}
 	mcp := server.New(server.Config{
-		Instructions: advice, Tools: catalogue(s), ReadOnly: settings.ReadOnly, Access: settings.Access, Tokens: s.tokens, Limits: settings.Limits,
+		Instructions: advice + offered.Others, Tools: offered.Tools, ReadOnly: settings.ReadOnly, Access: settings.Access, Tokens: s.tokens, Limits: settings.Limits,
 		Limiter: s.limiter(), Metrics: s.metrics, Probe: s.probe,
 	})
 	if s.metrics != nil {

@@ -8,9 +8,13 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 )
 
 // Config is every setting, with its default filled in.
@@ -20,7 +24,12 @@ type Config struct {
 	// MetricsAddress is empty unless the operator asks for metrics.
 	MetricsAddress string
 	ReadOnly       bool
-	Chain          Chain
+	// Toolsets are in lower case, and empty for the default.
+	Toolsets []string
+	// JournalFolder is where stdio builders and commands keep their journals. It is
+	// empty for a builder on HTTP, which remembers in memory or in Redis.
+	JournalFolder string
+	Chain         Chain
 	// Scripts is the folder of deployed validators, if there is one.
 	Scripts string
 	Module  Module
@@ -80,6 +89,7 @@ func Load(source Source, transport Transport) (Config, error) {
 		Address:        net.JoinHostPort(one(r, "HOST", "127.0.0.1", hostName), strconv.Itoa(port)),
 		MetricsAddress: one(r, "VECTOR_METRICS_ADDRESS", "", listenAddress),
 		ReadOnly:       one(r, "VECTOR_READ_ONLY", false, boolean),
+		Toolsets:       many(r, "VECTOR_TOOLSETS", func(name string) (string, error) { return strings.ToLower(name), nil }),
 		Chain:          chain,
 		Scripts:        one(r, "VECTOR_SCRIPTS_DIR", "", folder),
 		Module:         r.module(),
@@ -91,6 +101,9 @@ func Load(source Source, transport Transport) (Config, error) {
 			JSON:  one(r, "VECTOR_LOG_FORMAT", "text", oneOf("text", "json")) == "json",
 		},
 		RemoteToken: r.text("VECTOR_REMOTE_TOKEN"),
+	}
+	if transport == Stdio {
+		config.JournalFolder = one(r, "VECTOR_JOURNAL_DIR", userdir.State("vector-builder"), absolutePath)
 	}
 	return config, errors.Join(r.faults...)
 }
@@ -144,6 +157,14 @@ func listenAddress(text string) (string, error) {
 func folder(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return "", errors.New("must be a folder; vector-builder scripts fetch fills one")
+	}
+	return path, nil
+}
+
+// absolutePath refuses a path that would name another folder in each project.
+func absolutePath(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		return "", errors.New("must be an absolute path")
 	}
 	return path, nil
 }

@@ -1,0 +1,42 @@
+// Package userdir says where a program keeps its files for the current OS user.
+package userdir
+
+import (
+	"os"
+	"os/user"
+	"path/filepath"
+	"runtime"
+)
+
+// Config is the folder of a program's settings.
+func Config(program string) string {
+	base, err := os.UserConfigDir()
+	if err != nil {
+		base = filepath.Join(Home(), ".config")
+	}
+	return filepath.Join(base, program)
+}
+
+// State is the folder of what a program records as it runs.
+func State(program string) string {
+	switch xdg := os.Getenv("XDG_STATE_HOME"); {
+	case filepath.IsAbs(xdg):
+		return filepath.Join(xdg, program)
+	case runtime.GOOS == "windows" || runtime.GOOS == "darwin":
+		return filepath.Join(Config(program), "state")
+	default:
+		return filepath.Join(Home(), ".local", "state", program)
+	}
+}
+
+// Home does not depend on HOME alone: a client that strips the environment must not
+// strip the owner's policy and records with it.
+func Home() string {
+	if dir, err := os.UserHomeDir(); err == nil {
+		return dir
+	}
+	if current, err := user.Current(); err == nil {
+		return current.HomeDir
+	}
+	return ""
+}
