@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/blinklabs-io/gouroboros/ledger/common"
+	"github.com/btcsuite/btcd/btcutil/base58"
 	"github.com/btcsuite/btcd/btcutil/bech32"
 )
 
@@ -30,19 +30,29 @@ const (
 	Reward     AddressKind = "reward"
 )
 
+// The upper half of an address's first byte (CIP-19). In all but Byron's, an odd
+// number means that the first hash is a script's.
+const (
+	typeBase       = 0
+	typePointer    = 4
+	typeEnterprise = 6
+	typeByron      = 8
+	typeReward     = 14
+)
+
 // BaseAddress pairs a payment key with a stake key.
 func BaseAddress(payment, stake Hash28) Address {
-	return withHeader(common.AddressTypeKeyKey, string(payment[:])+string(stake[:]))
+	return withHeader(typeBase, string(payment[:])+string(stake[:]))
 }
 
 // EnterpriseAddress is a payment key's address without a stake part.
 func EnterpriseAddress(payment Hash28) Address {
-	return withHeader(common.AddressTypeKeyNone, string(payment[:]))
+	return withHeader(typeEnterprise, string(payment[:]))
 }
 
 // ScriptAddress is a script's address without a stake part.
 func ScriptAddress(script Hash28) Address {
-	return withHeader(common.AddressTypeScriptNone, string(script[:]))
+	return withHeader(typeEnterprise+1, string(script[:]))
 }
 
 func withHeader(kind byte, payload string) Address {
@@ -51,11 +61,14 @@ func withHeader(kind byte, payload string) Address {
 
 // AddressFromBytes accepts a well-formed address of any kind and network.
 func AddressFromBytes(raw []byte) (Address, error) {
-	if _, err := common.NewAddressFromBytes(raw); err != nil {
-		return Address{}, fmt.Errorf("is not an address: %w", err)
+	address := Address{string(raw)}
+	if err := address.check(); err != nil {
+		return Address{}, err
 	}
-	return Address{string(raw)}, nil
+	return address, nil
 }
+
+var errMalformedAddress = errors.New("is not a well-formed address: Vector's start with addr1")
 
 // ParseAddress accepts the text of an address of any kind and network. Its errors
 // never repeat the text, which might be a misplaced secret.
@@ -64,16 +77,25 @@ func ParseAddress(text string) (Address, error) {
 	if len(text) > maxAddressLength {
 		return Address{}, fmt.Errorf("is %d characters long, too long for an address", len(text))
 	}
-	parsed, err := common.NewAddress(text)
-	if _, mistyped := errors.AsType[bech32.ErrInvalidChecksum](err); mistyped {
+	_, raw, err := bech32.DecodeNoLimit(text)
+	if err == nil {
+		text = strings.ToLower(text)
+		raw, err = bech32.ConvertBits(raw, 5, 8, false)
+	} else if _, mistyped := errors.AsType[bech32.ErrInvalidChecksum](err); mistyped {
 		return Address{}, errors.New("fails its checksum: a character is wrong or missing, so copy the address again")
 	} else if _, mixed := errors.AsType[bech32.ErrMixedCase](err); mixed && strings.HasPrefix(strings.ToLower(text), "addr") {
 		return Address{}, errors.New("mixes upper and lower case: copy the address again")
-	} else if err != nil {
-		return Address{}, errors.New("is not a well-formed address: Vector's start with addr1")
+	} else {
+		raw, err = base58.Decode(text), nil
 	}
-	raw, err := parsed.Bytes()
-	return Address{string(raw)}, err
+	if err != nil {
+		return Address{}, errMalformedAddress
+	}
+	address, err := AddressFromBytes(raw)
+	if err == nil && address.String() != text { // another prefix, checksum or alphabet than its bytes call for
+		return Address{}, errMalformedAddress
+	}
+	return address, err
 }
 
 // UnmarshalText accepts only an address that can receive funds on Vector.
@@ -101,10 +123,20 @@ func (a Address) CheckPayable() error {
 func (a Address) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
 func (a Address) String() string {
-	if a.IsZero() {
+	prefix := "addr"
+	switch a.Kind() {
+	case "":
 		return ""
+	case Byron:
+		return base58.Encode(a.Bytes())
+	case Reward:
+		prefix = "stake"
 	}
-	return a.parsed().String()
+	if a.NetworkID() != NetworkID {
+		prefix += "_test"
+	}
+	text, _ := bech32.EncodeFromBase256(prefix, a.Bytes()) // any bytes can be written
+	return text
 }
 
 // Bytes returns the address as it stands in an output.
@@ -114,7 +146,16 @@ func (a Address) Bytes() []byte { return []byte(a.raw) }
 func (a Address) IsZero() bool { return a.raw == "" }
 
 // NetworkID returns the network that the address names.
-func (a Address) NetworkID() uint { return a.parsed().NetworkId() }
+func (a Address) NetworkID() uint {
+	switch a.Kind() {
+	case "":
+		return 0
+	case Byron:
+		network, _ := byronNetwork(a.Bytes()) // checked on construction
+		return network
+	}
+	return uint(a.raw[0] & 0x0f)
+}
 
 // Kind classifies the address; it is empty for the zero value.
 func (a Address) Kind() AddressKind {
@@ -122,17 +163,18 @@ func (a Address) Kind() AddressKind {
 		return ""
 	}
 	switch header := a.raw[0] >> 4; {
-	case header <= common.AddressTypeScriptScript:
+	case header < typePointer:
 		return Base
-	case header <= common.AddressTypeScriptPointer:
+	case header < typeEnterprise:
 		return Pointer
-	case header <= common.AddressTypeScriptNone:
+	case header < typeByron:
 		return Enterprise
-	case header == common.AddressTypeByron:
+	case header == typeByron:
 		return Byron
-	default:
+	case header >= typeReward:
 		return Reward
 	}
+	return ""
 }
 
 // PaymentKey returns the key hash that may spend from the address, if a key does.
@@ -142,11 +184,19 @@ func (a Address) PaymentKey() (Hash28, bool) { return a.payment(0) }
 func (a Address) PaymentScript() (Hash28, bool) { return a.payment(1) }
 
 func (a Address) payment(scriptBit byte) (hash Hash28, ok bool) {
-	if a.IsZero() || a.raw[0]>>4 > common.AddressTypeScriptNone || a.raw[0]>>4&1 != scriptBit {
+	if a.IsZero() || a.raw[0]>>4 >= typeByron || a.raw[0]>>4&1 != scriptBit {
 		return hash, false
 	}
 	copy(hash[:], a.raw[1:])
 	return hash, true
+}
+
+// RewardKey returns the key hash behind a stake address, if a key is.
+func (a Address) RewardKey() (hash Hash28, ok bool) {
+	if a.IsZero() || a.raw[0]>>4 != typeReward {
+		return hash, false
+	}
+	return Hash28([]byte(a.raw[1:])), true
 }
 
 // Wallet lists the addresses that make up a wallet: this one, then the enterprise
@@ -156,9 +206,4 @@ func (a Address) Wallet() []Address {
 		return []Address{a, EnterpriseAddress(key)}
 	}
 	return []Address{a}
-}
-
-func (a Address) parsed() common.Address {
-	parsed, _ := common.NewAddressFromBytes(a.Bytes()) // checked on construction
-	return parsed
 }

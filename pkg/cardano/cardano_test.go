@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/blinklabs-io/gouroboros/ledger/babbage"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -37,21 +36,6 @@ func TestAnUnpayableAddressSaysWhyWithoutRepeatingIt(t *testing.T) {
 		require.ErrorContains(t, err, cause)
 		assert.NotContains(t, err.Error(), text)
 	}
-}
-
-func TestGouroborosReadsOurOutputs(t *testing.T) {
-	script := cardano.Script{Language: cardano.PlutusV2, Bytes: []byte{0x41, 0x00}}
-	token := cardano.Token{Asset: cardano.Asset{Policy: script.Hash(), Name: "gold"}, Quantity: math.MaxUint64}
-	output := cardano.Output{
-		Address: cardano.Must[cardano.Address](base), Value: cardano.NewValue(5, token),
-		Datum: []byte{0x07}, Script: &script,
-	}
-	decoded, err := babbage.NewBabbageTransactionOutputFromCbor(output.AppendCBOR(nil))
-	require.NoError(t, err)
-	assert.Equal(t, base, decoded.Address().String())
-	assert.Equal(t, script.Hash().String(), decoded.ScriptRef().Hash().String())
-	assert.Equal(t, []byte{0x07}, decoded.Datum().Cbor())
-	assert.Equal(t, "18446744073709551615", decoded.Assets().Asset(decoded.ScriptRef().Hash(), []byte("gold")).String())
 }
 
 func TestATallyGoesPast64Bits(t *testing.T) {
