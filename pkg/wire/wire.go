@@ -16,8 +16,9 @@ const (
 
 // Simple values and the tags that the ledger uses.
 const (
-	True = 0xf5
-	Null = 0xf6
+	False = 0xf4
+	True  = 0xf5
+	Null  = 0xf6
 
 	TagEmbedded = 24
 	TagSet      = 258

@@ -5,6 +5,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/contract"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/devnettools"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/proofs"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/wallet"
 )
@@ -17,6 +18,7 @@ func catalogue(s *services) []toolsets.Set {
 		{Name: "contracts", About: "Plutus scripts", Tools: contract.Tools(s.kit)},
 		{Name: "registry", About: "agents and messages", Tools: registry.Tools(directory, s.scripts)},
 		{Name: "improvement", About: "proposals and stakes", Tools: improvement.Tools(s.kit, directory, s.scripts, s.settings.Module)},
+		{Name: "proofs", About: "checking signed messages", Tools: proofs.Tools()},
 		{Name: "devnet", About: "this local chain's controls", Tools: devnettools.Tools(s.devnet)},
 	}
 }
