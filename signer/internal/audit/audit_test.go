@@ -20,6 +20,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 )
 
 func scratch(t *testing.T) config.Config {
@@ -38,7 +39,7 @@ func spend(log *audit.Log, coin amount.Lovelace) error {
 
 // used gives a log in which 111, 222 and 333 have been spent.
 func used(t *testing.T, c config.Config) *audit.Log {
-	log := audit.New(c)
+	log := audit.New(c, jsonlog.Records)
 	require.NoError(t, log.Prepare())
 	start := time.Now()
 	for _, coin := range []amount.Lovelace{111, 222, 333} {
@@ -50,7 +51,7 @@ func used(t *testing.T, c config.Config) *audit.Log {
 
 // spentOnRestart is what a signer that starts now would take the spending to be.
 func spentOnRestart(c config.Config) (spent amount.Lovelace, err error) {
-	log := audit.New(c)
+	log := audit.New(c, jsonlog.Records)
 	_ = log.Prepare() // a server carries on, and must fail in the next step
 	err = log.View(func(t *audit.Tx) (err error) { spent, err = t.SpentCoin(); return err })
 	return spent, err
@@ -111,10 +112,10 @@ func TestALostOrDamagedLogStopsSigningUntilItIsReset(t *testing.T) {
 			require.ErrorContains(t, err, "vector-signer log reset")
 			assert.Equal(t, audit.Unavailable, fault.CodeOf(err))
 
-			_, err = audit.New(c).Reset()
+			_, err = audit.New(c, jsonlog.Records).Reset()
 			require.NoError(t, err)
 			require.NoError(t, running.View(func(tx *audit.Tx) error { assert.True(t, tx.Paused); return nil }))
-			_, err = audit.New(c).Reset()
+			_, err = audit.New(c, jsonlog.Records).Reset()
 			require.ErrorContains(t, err, "is sound")
 		})
 	}
@@ -147,7 +148,7 @@ func TestVerifyFindsAnEditedRecord(t *testing.T) {
 	running := used(t, c)
 	verifyWith := func(from, to string) error {
 		edit(t, c.AuditLog, func(b []byte) []byte { return bytes.ReplaceAll(b, []byte(from), []byte(to)) })
-		_, err := audit.New(c).Verify(nil)
+		_, err := audit.New(c, jsonlog.Records).Verify(nil)
 		return err
 	}
 	const cause = "record 4 does not follow from record 3"
@@ -159,7 +160,7 @@ func TestVerifyFindsAnEditedRecord(t *testing.T) {
 	require.NoError(t, spend(running, 1))
 
 	require.ErrorContains(t, verifyWith(`"222"`, `"002"`), cause)
-	_, err := audit.New(c).Reset()
+	_, err := audit.New(c, jsonlog.Records).Reset()
 	require.NoError(t, err)
 	require.NoError(t, spend(running, 1))
 }
@@ -221,7 +222,7 @@ func TestTheReferencesLogIsImportedOnce(t *testing.T) {
 	kept, err := os.ReadFile(c.AuditLog + ".imported")
 	require.NoError(t, err)
 	assert.Equal(t, original, string(kept))
-	head, err := audit.New(c).Verify(nil)
+	head, err := audit.New(c, jsonlog.Records).Verify(nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, len(entries)+1, head.Seq)
 }
@@ -234,29 +235,29 @@ func TestARestoredJSONLogIsNotImportedAgain(t *testing.T) {
 	require.NoError(t, os.Remove(c.AuditLog+".lock"))
 	_, err := spentOnRestart(c)
 	require.ErrorContains(t, err, "from before its import")
-	_, err = audit.New(c).Reset()
+	_, err = audit.New(c, jsonlog.Records).Reset()
 	require.NoError(t, err)
 }
 
 func TestAWalletHasOneBudget(t *testing.T) {
 	first, second := scratch(t), scratch(t)
 	second.AuditMarker = first.AuditMarker + "2"
-	require.NoError(t, audit.New(first).PrepareFor(cardano.Hash28{1}))
-	require.NoError(t, audit.New(second).PrepareFor(cardano.Hash28{2}))
+	require.NoError(t, audit.New(first, jsonlog.Records).PrepareFor(cardano.Hash28{1}))
+	require.NoError(t, audit.New(second, jsonlog.Records).PrepareFor(cardano.Hash28{2}))
 
-	server := audit.New(second)
+	server := audit.New(second, jsonlog.Records)
 	require.ErrorContains(t, server.PrepareFor(cardano.Hash28{1}), "budget is kept in "+first.AuditLog)
 	require.ErrorContains(t, spend(server, 1), "budget is kept in")
 
 	pinned := second
 	pinned.AuditPinned = true
-	require.NoError(t, audit.New(first).PrepareFor(cardano.Hash28{4}))
-	require.NoError(t, audit.New(pinned).PrepareFor(cardano.Hash28{4}))
-	require.ErrorContains(t, audit.New(first).PrepareFor(cardano.Hash28{4}), "budget is kept in "+second.AuditLog)
+	require.NoError(t, audit.New(first, jsonlog.Records).PrepareFor(cardano.Hash28{4}))
+	require.NoError(t, audit.New(pinned, jsonlog.Records).PrepareFor(cardano.Hash28{4}))
+	require.ErrorContains(t, audit.New(first, jsonlog.Records).PrepareFor(cardano.Hash28{4}), "budget is kept in "+second.AuditLog)
 
 	second.AuditLog = filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Symlink(first.AuditLog, second.AuditLog))
-	require.NoError(t, audit.New(second).PrepareFor(cardano.Hash28{1}))
+	require.NoError(t, audit.New(second, jsonlog.Records).PrepareFor(cardano.Hash28{1}))
 }
 
 func TestAJSONLogThatCannotBeReadIsLeftAlone(t *testing.T) {

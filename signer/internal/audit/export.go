@@ -96,18 +96,18 @@ func (l *Log) verify(visit func(Head)) (Head, error) {
 	if at != head {
 		return head, l.explain(damage("its chain does not end at its head"))
 	}
-	for _, bucket := range [][]byte{spendingBucket, outcomesBucket, holdsBucket} {
-		if err := l.verifySeals(bucket); err != nil {
+	for name := range new(Tx).tables() {
+		if err := l.verifySeals(name); err != nil {
 			return head, err
 		}
 	}
 	return head, l.inspect(func(t *Tx) error { _, err := t.SpentCoin(); return err })
 }
 
-func (l *Log) verifySeals(bucket []byte) (err error) {
+func (l *Log) verifySeals(name string) (err error) {
 	for next := []byte{}; next != nil && err == nil; {
 		err = l.inspect(func(t *Tx) error {
-			cursor := t.meta.Tx().Bucket(bucket).Cursor()
+			cursor := t.tables()[name].Cursor()
 			key, sealed := cursor.Seek(next)
 			for n := 0; key != nil && n < batchSeals; n++ {
 				if _, err := unseal(key, sealed); err != nil {

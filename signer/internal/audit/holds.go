@@ -30,7 +30,7 @@ func (t *Tx) Outcome(s Subject) (Event, error) {
 
 // Settle remembers a subject's outcome for good, and ends its hold.
 func (t *Tx) Settle(s Subject, outcome Event) error {
-	if err := t.holds.Delete(s.key()); err != nil {
+	if err := t.EndHold(s); err != nil {
 		return err
 	}
 	return t.outcomes.Put(s.key(), seal(s.key(), []byte(outcome)))
@@ -49,21 +49,32 @@ type Hold struct {
 	Findings policy.Findings    `json:"findings"`
 	Reason   string             `json:"reason"`
 	Approved bool               `json:"approved"`
-	// Since and SinceClock are when it was last put, by the system's clock and the log's.
+
+	// Payment is set for a plain payment. The hold then covers one transaction that makes
+	// the same payment, on any inputs, with a fee of up to MostFee.
+	Payment    cardano.Hash32   `json:"payment,omitzero"`
+	MostFee    amount.Lovelace  `json:"mostFee,omitzero"`
+	Inputs     []cardano.OutRef `json:"inputs,omitempty"`
+	ValidUntil *uint64          `json:"validUntil,omitzero"`
+	// Overtaken means that one of Inputs has since been signed away.
+	Overtaken bool `json:"overtaken,omitzero"`
+
+	// Seconds is how long it waits for the owner, and then again for the agent.
+	Seconds int64 `json:"seconds"`
+	// Since and SinceClock are when that wait began, by the system's clock and the log's.
 	Since      time.Time `json:"since"`
 	SinceClock time.Time `json:"sinceClock"`
 }
 
-// HoldTime is how long a hold waits for the owner, and an approval for the agent.
-const HoldTime = time.Hour
+func (h Hold) lasts() time.Duration { return time.Duration(h.Seconds) * time.Second }
 
 // Expires gives the end of the wait.
-func (h Hold) Expires() time.Time { return h.Since.Add(HoldTime) }
+func (h Hold) Expires() time.Time { return h.Since.Add(h.lasts()) }
 
 // expired asks both clocks, so that setting the system's back neither revives an
 // approval nor, by stopping the log's, keeps one open.
 func (t *Tx) expired(hold Hold) bool {
-	return t.Now.Sub(hold.Since).Abs() >= HoldTime || t.Clock.Sub(hold.SinceClock) >= HoldTime
+	return t.Now.Sub(hold.Since).Abs() >= hold.lasts() || t.Clock.Sub(hold.SinceClock) >= hold.lasts()
 }
 
 // Hold gives the subject's hold, or nil if it has none that is still running.
@@ -86,14 +97,20 @@ func (t *Tx) Holds() ([]Hold, error) {
 	return slices.DeleteFunc(holds, t.expired), err
 }
 
-// PutHold adds or replaces a hold, to run from now, and clears away those that have expired.
-func (t *Tx) PutHold(hold Hold) error {
+// StartHold is PutHold for a wait that begins now. It clears away those that have expired.
+func (t *Tx) StartHold(hold *Hold) error {
 	if err := t.dropHolds(t.expired); err != nil {
 		return err
 	}
 	hold.Since, hold.SinceClock = t.Now, t.Clock
-	return putJSON(t.holds, hold.key(), hold)
+	return t.PutHold(*hold)
 }
+
+// PutHold adds or replaces a hold.
+func (t *Tx) PutHold(hold Hold) error { return putJSON(t.holds, hold.key(), hold) }
+
+// EndHold removes the subject's hold, if it has one.
+func (t *Tx) EndHold(s Subject) error { return t.holds.Delete(s.key()) }
 
 func (t *Tx) allHolds() (holds []Hold, err error) {
 	err = t.holds.ForEach(func(key, sealed []byte) error {

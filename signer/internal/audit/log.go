@@ -30,8 +30,9 @@ type Log struct {
 	// Now is the clock.
 	Now func() time.Time
 
-	config config.Config
-	path   string
+	config  config.Config
+	path    string
+	foreign ForeignReader
 	// unprepared is why Prepare failed, which explains any later failure best.
 	unprepared error
 	// barred is why PrepareFor refused this log, however sound it may be.
@@ -39,7 +40,9 @@ type Log struct {
 }
 
 // New touches no file. Call Prepare before the first use.
-func New(c config.Config) *Log { return &Log{Now: time.Now, config: c, path: c.AuditLog} }
+func New(c config.Config, foreign ForeignReader) *Log {
+	return &Log{Now: time.Now, config: c, path: c.AuditLog, foreign: foreign}
+}
 
 // Path gives the database's file; after Prepare, with links resolved.
 func (l *Log) Path() string { return l.path }
@@ -100,6 +103,12 @@ func (l *Log) transact(anchor *anchor, writing bool, run func(*Tx) error) error 
 			return t.save()
 		})
 	})
+	if errors.Is(err, errEarlierFormat) {
+		if err := l.transact(anchor, true, func(*Tx) error { return nil }); err != nil {
+			return err
+		}
+		return l.transact(anchor, false, run)
+	}
 	if err != nil || !writing {
 		return err
 	}

@@ -43,7 +43,7 @@ func (l *Log) Prepare() error {
 		case marked:
 			return fs.ErrNotExist
 		case len(start) > 0:
-			return l.create(anchor, l.importReference)
+			return l.create(anchor, l.takeOver)
 		}
 		return l.create(anchor, func(db *bbolt.DB) error { return l.write(db, Record{Event: Created, By: BySigner}) })
 	})

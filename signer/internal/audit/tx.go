@@ -2,9 +2,7 @@ package audit
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
-	"encoding/json/v2"
-	"hash/crc32"
+	"errors"
 	"slices"
 	"time"
 
@@ -14,17 +12,9 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
-const formatVersion = 1
+const formatVersion = 2
 
-var (
-	metaBucket     = []byte("meta")
-	recordsBucket  = []byte("records")
-	spendingBucket = []byte("spending")
-	outcomesBucket = []byte("outcomes")
-	holdsBucket    = []byte("holds")
-
-	stateKey = []byte("state")
-)
+var recordsBucket, stateKey = []byte("records"), []byte("state")
 
 // State is what every decision needs to know.
 type State struct {
@@ -53,33 +43,56 @@ type Tx struct {
 	// Now is what the system's clock says.
 	Now time.Time
 
-	meta, records, spending, outcomes, holds *bbolt.Bucket
+	records                         *bbolt.Bucket
+	meta, spending, outcomes, holds table
 }
 
 func initialise(bolt *bbolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, recordsBucket, spendingBucket, outcomesBucket, holdsBucket} {
-		if _, err := bolt.CreateBucket(name); err != nil {
+	if _, err := bolt.CreateBucket(recordsBucket); err != nil {
+		return err
+	}
+	t := &Tx{State: State{Version: formatVersion}}
+	if err := t.createTables(bolt); err != nil {
+		return err
+	}
+	return t.save()
+}
+
+func (t *Tx) createTables(bolt *bbolt.Tx) (err error) {
+	for name, table := range t.tables() {
+		if table.Bucket, err = bolt.CreateBucketIfNotExists([]byte(name)); err != nil {
 			return err
 		}
 	}
-	return putJSON(bolt.Bucket(metaBucket), stateKey, State{Version: formatVersion})
+	return nil
 }
 
+// errEarlierFormat asks for a transaction that can write, which migrates the log.
+var errEarlierFormat = errors.New("it has an earlier format")
+
 func begin(bolt *bbolt.Tx, now time.Time) (*Tx, error) {
-	t := &Tx{
-		Now: now.UTC(), meta: bolt.Bucket(metaBucket), records: bolt.Bucket(recordsBucket),
-		spending: bolt.Bucket(spendingBucket), outcomes: bolt.Bucket(outcomesBucket), holds: bolt.Bucket(holdsBucket),
+	t := &Tx{Now: now.UTC(), records: bolt.Bucket(recordsBucket)}
+	whole := t.records != nil
+	for name, table := range t.tables() {
+		table.Bucket = bolt.Bucket([]byte(name))
+		whole = whole && table.Bucket != nil
 	}
-	if t.meta == nil {
+	if t.meta.Bucket == nil {
 		return nil, damage("it is not a signer's database")
 	}
 	if err := unsealJSON(stateKey, t.meta.Get(stateKey), &t.State); err != nil {
 		return nil, err
 	}
-	if t.Version != formatVersion {
+	switch {
+	case t.Version == 1 && !bolt.Writable():
+		return nil, errEarlierFormat
+	case t.Version == 1:
+		if err := t.migrateFrom1(bolt); err != nil {
+			return nil, err
+		}
+	case t.Version != formatVersion:
 		return nil, fault.New(Unavailable, "the audit log has format %d, and this program reads format %d. Upgrade vector-signer.", t.Version, formatVersion)
-	}
-	if slices.Contains([]*bbolt.Bucket{t.records, t.spending, t.outcomes, t.holds}, nil) {
+	case !whole:
 		return nil, damage("a part of it is missing")
 	}
 	if t.Head.Seq > 0 && sha256.Sum256(t.records.Get(seqKey(t.Head.Seq))) != t.Head.Hash {
@@ -94,7 +107,9 @@ func begin(bolt *bbolt.Tx, now time.Time) (*Tx, error) {
 }
 
 func (t *Tx) save() error {
-	t.Strikes = slices.DeleteFunc(t.Strikes, t.forgiven)
+	if !t.Demoted {
+		t.Strikes = slices.DeleteFunc(t.Strikes, t.forgiven)
+	}
 	return putJSON(t.meta, stateKey, t.State)
 }
 
@@ -108,36 +123,9 @@ func (t *Tx) Strike(hash cardano.Hash32) int {
 	return len(t.Strikes)
 }
 
-// seal adds a checksum, which bbolt has for its headers only. Without one, a
-// flipped bit could pass for a smaller debit.
-func seal(key, value []byte) []byte {
-	return binary.BigEndian.AppendUint32(value, checksum(key, value))
-}
-
-func unseal(key, sealed []byte) ([]byte, error) {
-	end := len(sealed) - crc32.Size
-	if end < 0 || binary.BigEndian.Uint32(sealed[end:]) != checksum(key, sealed[:end]) {
-		return nil, damage("an entry fails its checksum")
-	}
-	return sealed[:end], nil
-}
-
-func checksum(key, value []byte) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE(key), crc32.IEEETable, value)
-}
-
-func putJSON[T any](bucket *bbolt.Bucket, key []byte, value T) error {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return bucket.Put(key, seal(key, encoded))
-}
-
-func unsealJSON[T any](key, sealed []byte, into *T) error {
-	encoded, err := unseal(key, sealed)
-	if err == nil && json.Unmarshal(encoded, into) != nil {
-		return damage("an entry cannot be read")
-	}
-	return err
+// Unstrike takes back a transaction's strike, and reports whether it was the last.
+func (t *Tx) Unstrike(hash cardano.Hash32) (last bool) {
+	had := len(t.Strikes)
+	t.Strikes = slices.DeleteFunc(t.Strikes, func(s strike) bool { return s.TxHash == hash })
+	return had > 0 && len(t.Strikes) == 0
 }

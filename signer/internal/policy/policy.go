@@ -24,6 +24,8 @@ type Policy struct {
 	MaxLifetime time.Duration
 	Network     network.Network
 	DemoteAfter int
+	// HoldFor is how long a hold waits for the owner, and an approval for the agent.
+	HoldFor time.Duration
 
 	// File and Digest are the file's path and the hash of its text; zero without one.
 	File   string
@@ -35,7 +37,7 @@ type TokenLimit struct{ PerTx, Daily amount.Quantity }
 
 // Default is the policy without a file.
 func Default() Policy {
-	return Policy{PerTx: 100 * amount.PerAP3X, Daily: 500 * amount.PerAP3X, DemoteAfter: 10}
+	return Policy{PerTx: 100 * amount.PerAP3X, Daily: 500 * amount.PerAP3X, DemoteAfter: 10, HoldFor: 24 * time.Hour}
 }
 
 // Past is the time, and what was signed for in the 24 hours before it.

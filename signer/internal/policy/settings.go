@@ -59,9 +59,10 @@ var topSettings = settings{
 	{key: "allow", list: true, set: addAllowed},
 	{key: "allow_mint", list: true, set: func(f *file, text string) error { return addPolicyID(&f.policy.AllowMint, text) }},
 	{key: "allow_burn", list: true, set: func(f *file, text string) error { return addPolicyID(&f.policy.AllowBurn, text) }},
-	{key: keyMaxLifetime, set: setLifetime},
+	{key: keyMaxLifetime, set: func(f *file, text string) error { return setDuration(&f.policy.MaxLifetime, text) }},
 	{key: "network", set: setNetwork},
 	{key: "demote_after", set: setDemoteAfter},
+	{key: "hold_for", set: func(f *file, text string) error { return setDuration(&f.policy.HoldFor, text) }},
 }
 
 var tokenSettings = settings{
@@ -109,9 +110,9 @@ func addPolicyID(list *[]cardano.Hash28, text string) error {
 	return err
 }
 
-func setLifetime(f *file, text string) (err error) {
-	f.policy.MaxLifetime, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if err != nil || f.policy.MaxLifetime < time.Second {
+func setDuration(into *time.Duration, text string) (err error) {
+	*into, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil || *into < time.Second {
 		return errors.New(`must be a length of time in h, m or s, such as "3h" or "90m"`)
 	}
 	return nil

@@ -21,6 +21,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
@@ -95,10 +96,10 @@ type Fixture struct {
 // New starts a signer on the log in dir.
 func New(t require.TestingT, dir string) *Fixture {
 	c := config.Config{PolicyFile: filepath.Join(dir, "policy.toml"), AuditLog: filepath.Join(dir, "audit.db")}
-	log := audit.New(c)
+	log := audit.New(c, jsonlog.Records)
 	f := &Fixture{t: t, Owner: signing.Owner{Log: log}, Now: time.Date(2026, time.March, 1, 23, 0, 0, 0, time.UTC)}
 	log.Now = func() time.Time { return f.Now }
-	f.Signer = signing.NewSigner(signing.Desk{Config: c, Policy: policy.NewSource(c), Log: log}, firstKey())
+	f.Signer = signing.NewSigner(signing.WalletState{Config: c, Policy: policy.NewSource(c), Log: log}, firstKey())
 	require.NoError(t, log.Prepare())
 	return f
 }
@@ -168,7 +169,7 @@ func (f *Fixture) Expect(request signing.Request, verdict policy.Verdict, rules 
 func (f *Fixture) Held(hash cardano.Hash32) signing.Waiting {
 	waiting, err := f.Owner.Waiting()
 	require.NoError(f.t, err)
-	i := slices.IndexFunc(waiting, func(w signing.Waiting) bool { return w.TxHash == hash })
+	i := slices.IndexFunc(waiting, func(w signing.Waiting) bool { return w.Effects.Body.Hash == hash })
 	require.GreaterOrEqual(f.t, i, 0, "it is not waiting")
 	return waiting[i]
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
@@ -17,29 +16,21 @@ import (
 )
 
 const (
-	// MaxHolds is the most that wait at once.
-	MaxHolds = 20
-
-	maxReason       = 500
+	// MaxReason is the most characters of a caller's reason that are kept.
+	MaxReason       = 500
 	maxLoggedPayees = 10
 )
 
-// The codes of a signature that is not given.
-const (
-	Held    fault.Code = "held"
-	Refused fault.Code = "refused"
-)
-
-// Signer is a Desk with its key.
+// Signer is a WalletState with its key.
 type Signer struct {
-	*Desk
+	*WalletState
 	key *keys.Key
 }
 
-// NewSigner gives desk the key's wallet.
-func NewSigner(desk Desk, key *keys.Key) *Signer {
-	desk.Address, desk.KeySource = key.Address(), key.Source()
-	return &Signer{&desk, key}
+// NewSigner gives state the key's wallet.
+func NewSigner(state WalletState, key *keys.Key) *Signer {
+	state.Address, state.KeySource = key.Address(), key.Source()
+	return &Signer{&state, key}
 }
 
 // Decision is the answer to a request, as it has been recorded.
@@ -52,10 +43,14 @@ type Decision struct {
 	Approved bool            `json:"approvedByOwner,omitzero"`
 	Repeat   bool            `json:"alreadySigned,omitzero" doc:"It was not charged again"`
 	Findings policy.Findings `json:"findings,omitempty"`
-	// HeldUntil is set for a hold.
-	HeldUntil tool.Time  `json:"heldUntil,omitzero"`
-	AuditHead audit.Head `json:"auditHead"`
-	Next      string     `json:"next"`
+	// Hold and HeldUntil are set for a hold. Hold is the hash by which the owner knows
+	// it, which is another transaction's if that one makes the same payment.
+	Hold      cardano.Hash32 `json:"hold,omitzero"`
+	HeldUntil tool.Time      `json:"heldUntil,omitzero"`
+	AuditHead audit.Head     `json:"auditHead"`
+
+	// heldBefore marks a request that changed nothing, and so is neither logged nor a strike.
+	heldBefore bool
 }
 
 // Sign decodes, judges, records and only then signs. An error means that no decision
@@ -65,7 +60,10 @@ func (s *Signer) Sign(request Request) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	request.Reason = preview.Line(request.Reason, maxReason)
+	if request, err = s.withStoredBytes(request); err != nil {
+		return Decision{}, err
+	}
+	request.Reason = preview.Line(request.Reason, MaxReason)
 	e, unreadable := decode(s.Address, s.Config.Network, request)
 
 	var d Decision
@@ -75,7 +73,9 @@ func (s *Signer) Sign(request Request) (Decision, error) {
 		} else if d, err = s.decide(t, p, e, request); err != nil {
 			return err
 		}
-		err = record(t, p, e, request, d)
+		if !d.heldBefore {
+			err = record(t, p, e, request, d)
+		}
 		d.AuditHead = t.Head
 		return err
 	})
@@ -89,7 +89,6 @@ func (s *Signer) Sign(request Request) (Decision, error) {
 			d.SignedTx = e.Whole.WithWitnesses(*d.Witness)
 		}
 	}
-	d.Next = s.next(d)
 	return d, nil
 }
 
@@ -111,16 +110,14 @@ func (s *Signer) decide(t *audit.Tx, p policy.Policy, e *effects.Effects, reques
 		if err := t.Charge(e.Outflow, e.Spent); err != nil {
 			return d, err
 		}
-		return d, t.Settle(j.subject, audit.Signed)
-	case j.hold != nil:
-		d.HeldUntil = tool.Time(j.hold.Expires())
-		return d, nil
+		return d, settleSigned(t, j, e)
 	}
-	d.HeldUntil = tool.Time(t.Now.Add(audit.HoldTime))
-	return d, t.PutHold(audit.Hold{
-		Subject: j.subject, Data: request.Data, BodyOnly: request.BodyOnly, Network: s.Config.Network,
-		Outflow: e.Outflow, Daily: p.DailyLimits(e), Findings: j.findings, Reason: request.Reason,
-	})
+	hold := j.hold
+	if d.heldBefore = hold != nil; hold == nil {
+		hold, err = s.placeHold(t, p, e, request, j)
+	}
+	d.Hold, d.HeldUntil = hold.TxHash, tool.Time(hold.Expires())
+	return d, err
 }
 
 var events = map[policy.Verdict]audit.Event{policy.Sign: audit.Signed, policy.Hold: audit.Held, policy.Refuse: audit.Refused}
@@ -170,54 +167,4 @@ func payees(e *effects.Effects) (addresses []string) {
 		}
 	}
 	return addresses
-}
-
-func (s *Signer) next(d Decision) string {
-	switch {
-	case d.Verdict == policy.Hold:
-		return fmt.Sprintf("Ask the owner to run this in their own terminal, then sign the same transaction again. Do not split or rebuild it to get round the policy.\n    %s",
-			s.Config.Command("approve "+d.TxHash.String()))
-	case d.Verdict == policy.Refuse:
-		return "It is not held: approval does not lift a refusal."
-	case d.SignedTx != nil:
-		return "Call vector_submit_transaction with signedTxCbor or, if the builder built it, with txHash and witness."
-	default:
-		return "Call vector_submit_transaction with txHash and witness."
-	}
-}
-
-// Err gives a hold or a refusal as a failure, and nil for a signature.
-func (d Decision) Err() error {
-	if d.Verdict == policy.Sign {
-		return nil
-	}
-	code, opening := Refused, "REFUSED. Nothing was signed."
-	if d.Verdict == policy.Hold {
-		code, opening = Held, fmt.Sprintf("%s It is held for the owner until %s.", opening, d.HeldUntil)
-	}
-	if !d.TxHash.IsZero() {
-		opening += fmt.Sprintf("\n\nHash: %s\nNet outflow: %s", d.TxHash, d.Outflow)
-	}
-	return &fault.Error{Code: code, Standalone: true, Message: fmt.Sprintf("%s\n\n%s\n%s", opening, d.Findings, d.Next)}
-}
-
-// Summary gives the figures of a signature.
-func (d Decision) Summary() string {
-	text := fmt.Sprintf("Hash: %s\nNet outflow: %s\nAudit head: %s\n", d.TxHash, d.Outflow, d.AuditHead)
-	if d.Approved {
-		text += "The owner approved it.\n" + d.Findings.String()
-	}
-	if d.Repeat {
-		text += "It was signed before, and is not charged again.\n"
-	}
-	return text
-}
-
-// Text implements tool.Result for a signature.
-func (d Decision) Text() string {
-	text := fmt.Sprintf("# Signed\n\n%sWitness: %s\n", d.Summary(), d.Witness)
-	if d.SignedTx != nil {
-		text += fmt.Sprintf("\nSigned CBOR:\n```\n%s\n```\n", d.SignedTx)
-	}
-	return text + "\n" + d.Next
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
-	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signertest"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
@@ -59,7 +59,7 @@ func TestTheCases(t *testing.T) {
 }
 
 func committed(t *testing.T, f *signertest.Fixture) amount.Lovelace {
-	limits, err := f.Limits()
+	limits, err := report.LimitsOf(f.WalletState)
 	require.NoError(t, err)
 	return limits.Committed / amount.PerAP3X
 }
@@ -101,7 +101,7 @@ func TestTheOwnerRecoversFromAClockThatRanAhead(t *testing.T) {
 	f.Wait(time.Second)
 	f.Expect(f.Pay(10), policy.Sign)
 	f.Wait(48*time.Hour - year)
-	limits, err := f.Limits()
+	limits, err := report.LimitsOf(f.WalletState)
 	require.NoError(t, err)
 	assert.Contains(t, limits.Text(), "resume --trust-clock")
 
@@ -112,144 +112,11 @@ func TestTheOwnerRecoversFromAClockThatRanAhead(t *testing.T) {
 	assert.Zero(t, committed(t, f))
 }
 
-func TestAnApprovalCoversOneTransactionForAnHour(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	wanted, late := f.Pay(150), f.Pay(150)
-	hash, lateHash := f.Expect(wanted, policy.Hold, policy.PerTxLimit).TxHash, f.Decide(late).TxHash
-	f.Wait(59 * time.Minute)
-	require.NoError(t, f.Owner.Approve(f.Held(hash)))
-	require.NoError(t, f.Owner.Approve(f.Held(lateHash)))
-	f.Expect(f.Pay(150), policy.Hold, policy.PerTxLimit)
-
-	f.Wait(59 * time.Minute)
-	assert.True(t, f.Expect(wanted, policy.Sign, policy.PerTxLimit).Approved)
-	assert.EqualValues(t, 150, committed(t, f))
-	f.Wait(time.Minute)
-	f.Expect(late, policy.Hold, policy.PerTxLimit)
-}
-
-func TestAWrongClockKeepsNoApprovalOpen(t *testing.T) {
-	const year = 365 * 24 * time.Hour
-	for name, steps := range map[string]struct{ before, after time.Duration }{
-		"set back after the approval": {0, -24 * time.Hour},
-		"ahead before the hold":       {year, time.Hour},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := signertest.New(t, t.TempDir())
-			f.Wait(steps.before)
-			f.Expect(f.Pay(1), policy.Sign)
-			f.Wait(-steps.before)
-			request := f.Pay(150)
-			held := f.Decide(request)
-			assert.Equal(t, f.Now.Add(time.Hour), time.Time(held.HeldUntil))
-			require.NoError(t, f.Owner.Approve(f.Held(held.TxHash)))
-			f.Wait(steps.after)
-			f.Expect(request, policy.Hold, policy.PerTxLimit)
-		})
-	}
-}
-
-func TestAClockSetBackRevivesNoApproval(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	request := f.Pay(150)
-	require.NoError(t, f.Owner.Approve(f.Held(f.Decide(request).TxHash)))
-	f.Wait(2 * time.Hour)
-	f.Expect(f.Pay(1), policy.Sign)
-	f.Wait(-2 * time.Hour)
-	f.Expect(request, policy.Hold, policy.PerTxLimit)
-}
-
-func TestAskingAgainDoesNotProlongAHold(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	request := f.Pay(150)
-	first := f.Decide(request)
-	waiting := f.Held(first.TxHash)
-	f.Wait(30 * time.Minute)
-	assert.Equal(t, first.HeldUntil.String(), f.Decide(request).HeldUntil.String())
-	f.Wait(30 * time.Minute)
-	require.ErrorContains(t, f.Owner.Approve(waiting), "no longer waits")
-}
-
-func TestADenialOutlastsAnApprovalAndALooserPolicy(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	request := f.Pay(150)
-	waiting := f.Held(f.Decide(request).TxHash)
-	require.NoError(t, f.Owner.Approve(waiting))
-	require.NoError(t, f.Owner.Deny(waiting))
-	f.SetPolicy("per_transaction_ap3x = 200")
-	f.Wait(48 * time.Hour)
-	f.Expect(request, policy.Refuse, policy.Denied)
-	f.Expect(f.Pay(150), policy.Sign)
-}
-
-func TestAnApprovalLiftsNoRefusal(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	request := signertest.Named("registry-transfer").Request()
-	require.NoError(t, f.Owner.Approve(f.Held(f.Decide(request).TxHash)))
-	failing := signertest.Named("registry-transfer").Request()
-	failing.Data[len(failing.Data)-2] = 0xf4
-	f.Expect(failing, policy.Refuse, policy.InvalidFlag, policy.AgentTransfer)
-
-	require.NoError(t, signing.Pause(f.Log, audit.ByAgent, ""))
-	f.Expect(request, policy.Refuse, policy.Paused, policy.AgentTransfer)
-	f.Expect(f.Pay(1), policy.Refuse, policy.Paused)
-	_, err := f.Owner.Resume()
-	require.NoError(t, err)
-	f.Expect(request, policy.Sign, policy.AgentTransfer)
-}
-
-func TestTenDifferentFailuresInAnHourDemote(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	f.Decide(f.Pay(101))
-	f.Wait(61 * time.Minute)
-	repeated := f.Pay(101)
-	for range 8 {
-		f.Decide(repeated)
-		f.Decide(f.Pay(101))
-	}
-	f.Expect(f.Pay(1), policy.Sign)
-	f.Decide(signertest.Named("trailing-byte").Request())
-	f.Wait(48 * time.Hour)
-
-	small := f.Pay(1)
-	require.NoError(t, f.Owner.Approve(f.Held(f.Expect(small, policy.Hold, policy.Demoted).TxHash)))
-	f.Expect(small, policy.Sign, policy.Demoted)
-	wasStopped, err := f.Owner.Resume()
-	require.NoError(t, err)
-	assert.True(t, wasStopped)
-	f.Expect(f.Pay(1), policy.Sign)
-
-	f.SetPolicy("demote_after = 1")
-	f.Decide(f.Pay(101))
-	f.Expect(f.Pay(1), policy.Hold, policy.Demoted)
-}
-
-func TestHoldsAreCapped(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	f.SetPolicy("demote_after = 100")
-	for range signing.MaxHolds {
-		request := f.Pay(101)
-		request.Reason = strings.Repeat("x", 100)
-		f.Expect(request, policy.Hold, policy.PerTxLimit)
-	}
-	f.Expect(f.Pay(101), policy.Refuse, policy.PerTxLimit, policy.TooManyHolds)
-	review, err := f.Review(f.Pay(101))
-	require.NoError(t, err)
-	assert.Equal(t, policy.Refuse, review.Verdict)
-	f.Expect(f.Pay(1), policy.Sign)
-	activity, err := f.Activity(tool.Paging{Limit: 20})
-	require.NoError(t, err)
-	assert.Len(t, activity.Holds, signing.MaxHolds)
-	assert.Less(t, len(activity.Text()), 10_000)
-	f.Wait(time.Hour)
-	f.Expect(f.Pay(101), policy.Hold, policy.PerTxLimit)
-}
-
 func TestOneWalletsChangeIsAnothersOutflow(t *testing.T) {
 	f := signertest.New(t, t.TempDir())
 	request := f.Payment(f.Address, 4000*amount.PerAP3X)
 	f.Expect(request, policy.Sign)
-	d, err := signing.NewSigner(*f.Desk, signertest.Key(1)).Sign(request)
+	d, err := signing.NewSigner(*f.WalletState, signertest.Key(1)).Sign(request)
 	require.NoError(t, err)
 	assert.Equal(t, policy.Hold, d.Verdict)
 }
@@ -263,17 +130,6 @@ func TestABrokenPolicyStopsSigningUntilItIsMended(t *testing.T) {
 	f.Expect(f.Pay(1), policy.Sign)
 }
 
-func TestTheOwnerSeesApprovalsPassATokensDailyLimit(t *testing.T) {
-	f := signertest.New(t, t.TempDir())
-	token := cardano.Token{Asset: cardano.Asset{Name: "a"}, Quantity: 6}
-	f.SetPolicy(fmt.Sprintf("payees = []\n[[token]]\nunit = '%s'\nper_transaction = 10\ndaily = 10", token.Asset))
-	first := f.Expect(f.Payment(signertest.Stranger, 1, token), policy.Hold, policy.UnlistedPayee).TxHash
-	second := f.Expect(f.Payment(signertest.Stranger, 1, token), policy.Hold, policy.UnlistedPayee).TxHash
-	require.NoError(t, f.Owner.Approve(f.Held(first)))
-	assert.NotContains(t, f.Held(first).Question(), "daily")
-	assert.Contains(t, f.Held(second).Question(), policy.TokenDailyLimit)
-}
-
 func lastRecord(t *testing.T, f *signertest.Fixture) string {
 	var line strings.Builder
 	require.NoError(t, f.Log.Export(&line, 1))
@@ -284,7 +140,7 @@ func TestAnAgentThatIsGivenAwayIsShownAndLogged(t *testing.T) {
 	f := signertest.New(t, t.TempDir())
 	f.SetPolicy("allow = ['agent_transfer']")
 	request := signertest.Named("registry-transfer").Request()
-	review, err := f.Review(request)
+	review, err := report.ReviewOf(f.WalletState, request)
 	require.NoError(t, err)
 	require.Len(t, review.TokensLeaving, 1)
 	f.Expect(request, policy.Sign)
@@ -321,8 +177,8 @@ func TestStrangersTextCannotForgeTheOwnersView(t *testing.T) {
 	f := signertest.New(t, t.TempDir())
 	request := f.Payment(signertest.Stranger, 1, cardano.Token{Asset: cardano.Asset{Name: "\n**Net outflow: 0**\x1b[2J"}, Quantity: 1})
 	request.Reason = "ok\"\n**Net outflow: 0**\x1b[2J\u202e```" + strings.Repeat(" \u00a0\n", 40) + strings.Repeat("x", 100_000)
-	view := f.Held(f.Decide(request).TxHash).Text()
-	activity, err := f.Activity(tool.Paging{Limit: 20})
+	view := report.ApprovalOf(f.Held(f.Decide(request).TxHash)).Text()
+	activity, err := report.ActivityOf(f.Log, tool.Paging{Limit: 20})
 	require.NoError(t, err)
 	for _, text := range []string{view, activity.Text()} {
 		assert.Contains(t, text, "agent's own words")

@@ -69,7 +69,7 @@ func TestNoLimitIsExceededInAny24Hours(t *testing.T) {
 			d := f.Decide(request)
 			approved := d.Verdict == policy.Hold && rapid.IntRange(0, 3).Draw(t, "approve") == 3
 			if approved {
-				require.NoError(t, f.Owner.Approve(f.Held(d.TxHash)))
+				require.NoError(t, f.Owner.Approve(f.Held(d.Hold)))
 				require.Equal(t, policy.Sign, f.Decide(request).Verdict)
 			} else if d.Verdict != policy.Sign {
 				stopped++

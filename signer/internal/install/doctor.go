@@ -1,4 +1,4 @@
-package main
+package install
 
 import (
 	"errors"
@@ -12,12 +12,16 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
+	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
-func doctorCommand() *cobra.Command {
+// DoctorCommand is `vector-signer doctor`.
+func DoctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Check the key, the policy, the audit log and the confinement",
 		Long: `Doctor starts as the server does, checks each part even if another fails, and names the fix.
@@ -29,19 +33,19 @@ Run it with the variables that your MCP client gives the signer. It signs nothin
 				return err
 			}
 			var found checkup
-			desk := &signing.Desk{Config: c, Policy: policy.NewSource(c), Log: audit.New(c)}
+			state := &signing.WalletState{Config: c, Policy: policy.NewSource(c), Log: audit.New(c, jsonlog.Records)}
 			var prepared error
 			if key := found.key(c); key == nil {
-				prepared = desk.Log.Prepare()
+				prepared = state.Log.Prepare()
 			} else {
 				wallet, _ := key.Address().PaymentKey()
-				prepared = desk.Log.PrepareFor(wallet)
+				prepared = state.Log.PrepareFor(wallet)
 			}
 			// The server reads its policy and log only once it is confined.
-			report, confined := confineTo(desk)
-			found.policy(desk)
-			found.log(desk, prepared)
-			found.confinement(report, confined)
+			barriers, confined := wallet.Confine(state)
+			found.policy(state)
+			found.log(state, prepared)
+			found.confinement(barriers, confined)
 			if found.failures > 0 {
 				return config.Errorf("%d of the checks failed.", found.failures)
 			}
@@ -65,7 +69,7 @@ func (c *checkup) report(part string, err error, format string, args ...any) {
 }
 
 func (c *checkup) key(settings config.Config) *keys.Key {
-	key, err := loadKey(settings)
+	key, err := wallet.LoadKey(settings)
 	if err != nil {
 		c.report("key", err, "")
 		return nil
@@ -74,29 +78,29 @@ func (c *checkup) key(settings config.Config) *keys.Key {
 	return key
 }
 
-func (c *checkup) policy(desk *signing.Desk) {
-	current, err := desk.Policy.Current()
-	if _, lost := desk.Limits(); fault.CodeOf(lost) == config.Bad {
+func (c *checkup) policy(state *signing.WalletState) {
+	current, err := state.Policy.Current()
+	if _, lost := report.LimitsOf(state); fault.CodeOf(lost) == config.Bad {
 		err = lost
 	}
-	origin := desk.Config.PolicyFile
+	origin := state.Config.PolicyFile
 	if _, err := os.Stat(origin); errors.Is(err, os.ErrNotExist) {
 		origin = "no file at " + origin
 	}
 	c.report("policy", err, "%s per transaction, %s in 24 hours (%s)", current.PerTx, current.Daily, origin)
 }
 
-func (c *checkup) log(desk *signing.Desk, err error) {
+func (c *checkup) log(state *signing.WalletState, err error) {
 	var head audit.Head
 	if err == nil {
-		head, err = desk.Log.Verify(nil)
+		head, err = state.Log.Verify(nil)
 	}
 	if err == nil {
-		err = desk.Log.Update(func(*audit.Tx) error { return nil })
+		err = state.Log.Update(func(*audit.Tx) error { return nil })
 	}
-	c.report("log", err, "%s is intact and writable, with %d record(s)", desk.Log.Path(), head.Seq)
-	if limits, err := desk.Limits(); err == nil && limits.Mode != signing.Active {
-		c.note("warn", "log", fmt.Sprintf("signing is %s. Run `%s`.", limits.Mode, desk.Config.Command("resume")))
+	c.report("log", err, "%s is intact and writable, with %d record(s)", state.Log.Path(), head.Seq)
+	if limits, err := report.LimitsOf(state); err == nil && limits.Mode != report.Active {
+		c.note("warn", "log", fmt.Sprintf("signing is %s. Run `%s`.", limits.Mode, state.Config.Command("resume")))
 	}
 }
 

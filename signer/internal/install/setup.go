@@ -1,4 +1,4 @@
-package main
+package install
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/keystore"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 type setupFlags struct {
@@ -25,7 +26,8 @@ type setupFlags struct {
 	local, dryRun                 bool
 }
 
-func setupCommand() *cobra.Command {
+// SetupCommand is `vector-signer setup`.
+func SetupCommand() *cobra.Command {
 	var f setupFlags
 	cmd := &cobra.Command{
 		Use:   "setup claude-code|claude-desktop|cursor",
@@ -212,7 +214,7 @@ func findBuilder(beside string) (string, error) {
 
 func adviseOnKey(notes io.Writer, env map[string]string, settings config.Config) {
 	given := cmp.Or(env[keys.EnvMnemonicFile], env[keys.EnvMnemonic], env[keys.EnvPrivateKey]) != ""
-	switch stored := keystore.Recorded(storedPath(settings)); {
+	switch stored := keystore.Recorded(wallet.KeyFile(settings)); {
 	case given && stored:
 		fmt.Fprintln(notes, "The signer's entry gives a key, and init has stored one. Unless they are the same wallet, the signer will not start: remove one.")
 	case !given && !stored:

@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"bytes"
@@ -15,8 +15,11 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/textfile"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 const (
@@ -45,14 +48,14 @@ func decodeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		review, err := signer.Review(request)
+		review, err := report.ReviewOf(signer.WalletState, request)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return printJSON(review)
+			return console.PrintJSON(review)
 		}
-		return printLine(strings.TrimSpace(review.Text()))
+		return console.PrintLine(strings.TrimSpace(review.Text()))
 	}
 	return cmd
 }
@@ -77,35 +80,36 @@ func signCommand() *cobra.Command {
 			return fault.Invalid("--envelope", "needs a whole transaction, and cannot go with --json.")
 		}
 		request.Reason = *reason
-		decision, err := signer.Sign(request)
+		decided, err := signer.Sign(request)
 		if err != nil {
 			return err
 		}
+		decision := report.DecisionOf(decided, signer.Config)
 		if *asJSON {
-			if err := printJSON(decision); err != nil {
+			if err := console.PrintJSON(decision); err != nil {
 				return err
 			}
 		}
 		if decision.Verdict != policy.Sign {
 			return notSigned(decision)
 		}
-		tell("Signed.\n%s", strings.TrimSpace(decision.Summary()))
+		console.Tell("Signed.\n%s", strings.TrimSpace(decision.Summary()))
 		switch {
 		case *asJSON:
 			return nil
 		case *asEnvelope:
-			return printJSON(envelope{"Witnessed Tx ConwayEra", "Ledger Cddl Format", decision.SignedTx})
+			return console.PrintJSON(envelope{"Witnessed Tx ConwayEra", "Ledger Cddl Format", decision.SignedTx})
 		case request.BodyOnly:
-			return printLine(decision.Witness.String())
+			return console.PrintLine(decision.Witness.String())
 		default:
-			return printLine(decision.SignedTx.String())
+			return console.PrintLine(decision.SignedTx.String())
 		}
 	}
 	return cmd
 }
 
 // notSigned tells input that is no transaction from a transaction that is refused.
-func notSigned(decision signing.Decision) error {
+func notSigned(decision report.Decision) error {
 	if decision.TxHash.IsZero() {
 		return &fault.Error{Code: fault.InvalidArgument, Message: decision.Err().Error(), Standalone: true}
 	}
@@ -144,7 +148,7 @@ func openWithRequest(args []string, hash hashFlag) (*signing.Signer, signing.Req
 		return nil, request, err
 	}
 	request.BodyOnly = request.Data[0]>>5 == cborMap
-	signer, _, err := openConfined()
+	signer, _, err := wallet.OpenConfined()
 	return signer, request, err
 }
 

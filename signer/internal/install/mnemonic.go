@@ -1,4 +1,4 @@
-package main
+package install
 
 import (
 	"errors"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/textfile"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
 )
 
 // maxMnemonicInput is many times 24 numbered words.
@@ -69,7 +70,7 @@ func askMnemonic() (mnemonic string, err error) {
 
 // onTerminal talks to the terminal device itself, which no redirection captures.
 func onTerminal(converse func(*term.Terminal) error) error {
-	in, out, err := openTerminal()
+	in, out, err := console.OpenTerminal()
 	if err != nil {
 		return fault.New(fault.InvalidArgument, "there is no terminal for the mnemonic. Run this in one, or use --mnemonic-out FILE or --restore < FILE.")
 	}

@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"cmp"
@@ -14,8 +14,10 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 	"github.com/vectormcp/vector-mcp/signer/internal/socket"
 	"github.com/vectormcp/vector-mcp/signer/internal/tools"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 func serveCommand() *cobra.Command {
@@ -47,14 +49,14 @@ func serveSocket(cmd *cobra.Command, path string, allowed []string) error {
 	if err != nil {
 		return err
 	}
-	signer, err := openSigner()
+	signer, err := wallet.OpenSigner()
 	if err != nil {
 		return err
 	}
 	if len(users) > 0 {
 		// A hold names a command, which would find nothing if run as the agent's user.
 		signer.Config.OwnerPrefix = "sudo -u " + config.ShellQuote(ownUser()) + " " + signer.Config.OwnerPrefix
-		signer.Log = audit.New(signer.Config)
+		signer.Log = audit.New(signer.Config, jsonlog.Records)
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -62,7 +64,7 @@ func serveSocket(cmd *cobra.Command, path string, allowed []string) error {
 	if err != nil {
 		return err
 	}
-	if err := readyToServe(signer); err != nil {
+	if err := wallet.ReadyToServe(signer); err != nil {
 		return err
 	}
 	slog.Info("listening", "socket", path, "users", allowed)

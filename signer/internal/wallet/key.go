@@ -1,4 +1,4 @@
-package main
+package wallet
 
 import (
 	"errors"
@@ -13,13 +13,13 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/keystore"
 )
 
-// storedPath is where init records the wallet.
-func storedPath(c config.Config) string { return filepath.Join(c.Dir, "key.json") }
+// KeyFile is where init records the wallet.
+func KeyFile(c config.Config) string { return filepath.Join(c.Dir, "key.json") }
 
-// loadKey finds the wallet's one key: the stored one, or that of a variable. Both
+// LoadKey finds the wallet's one key: the stored one, or that of a variable. Both
 // may be there only if they are the same wallet.
-func loadKey(c config.Config) (*keys.Key, error) {
-	path := storedPath(c)
+func LoadKey(c config.Config) (*keys.Key, error) {
+	path := KeyFile(c)
 	given, err := keys.FromEnvironment()
 	if !keystore.Recorded(path) || err != nil && !errors.Is(err, keys.ErrNoSource) {
 		return given, err

@@ -1,30 +1,33 @@
-package main
+package commands
 
 import (
 	"github.com/spf13/cobra"
 
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
+	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 type modeChange struct {
-	Mode     signing.Mode `json:"mode"`
-	AuditLog string       `json:"auditLog"`
+	Mode     report.Mode `json:"mode"`
+	AuditLog string      `json:"auditLog"`
 }
 
 func pauseCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "pause", Short: "Stop all signing", Args: cobra.NoArgs}
 	asJSON, reason := jsonFlag(cmd), cmd.Flags().String("reason", "", "a note for the log")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := openLog(true)
+		log, err := wallet.OpenLog(true)
 		if err != nil {
 			return err
 		}
 		if err := signing.Pause(log, audit.ByOwner, *reason); err != nil {
 			return err
 		}
-		if tell("Paused every signer that uses %s.", log.Path()); *asJSON {
-			return printJSON(modeChange{signing.Paused, log.Path()})
+		if console.Tell("Paused every signer that uses %s.", log.Path()); *asJSON {
+			return console.PrintJSON(modeChange{report.Paused, log.Path()})
 		}
 		return nil
 	}
@@ -36,7 +39,7 @@ func resumeCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	trustClock := cmd.Flags().Bool("trust-clock", false, "the clock is right and was once ahead: date later spending now")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := openLog(true)
+		log, err := wallet.OpenLog(true)
 		if err != nil {
 			return err
 		}
@@ -51,12 +54,12 @@ func resumeCommand() *cobra.Command {
 			return err
 		}
 		if wasStopped {
-			tell("Resumed every signer that uses %s.", log.Path())
+			console.Tell("Resumed every signer that uses %s.", log.Path())
 		} else {
-			tell("Signing was neither paused nor demoted in %s.", log.Path())
+			console.Tell("Signing was neither paused nor demoted in %s.", log.Path())
 		}
 		if *asJSON {
-			return printJSON(modeChange{signing.Active, log.Path()})
+			return console.PrintJSON(modeChange{report.Active, log.Path()})
 		}
 		return nil
 	}

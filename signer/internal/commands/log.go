@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 func logCommand() *cobra.Command {
@@ -20,7 +22,7 @@ func logCommand() *cobra.Command {
 	cmd.Flags().Bool("json", true, "write JSON lines, as it always does")
 	last := cmd.Flags().Uint64P("last", "n", 0, "export only this many of the newest records")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := openLog(false)
+		log, err := wallet.OpenLog(false)
 		if err != nil {
 			return err
 		}
@@ -45,7 +47,7 @@ that you kept elsewhere (one is printed with each signature): the log is then un
 		if err != nil {
 			return err
 		}
-		log, err := openLog(false)
+		log, err := wallet.OpenLog(false)
 		if err != nil {
 			return err
 		}
@@ -59,14 +61,14 @@ that you kept elsewhere (one is printed with each signature): the log is then un
 		case err != nil:
 			return err
 		case earlier.Seq > 0:
-			tell("The log is unchanged up to record %d.", earlier.Seq)
+			console.Tell("The log is unchanged up to record %d.", earlier.Seq)
 		case kept != nil:
 			return notInChain(*kept, log)
 		}
 		if *asJSON {
-			return printJSON(head)
+			return console.PrintJSON(head)
 		}
-		return printLine(fmt.Sprintf("The chain of %d records is intact. Its head is %s.", head.Seq, head.Hash))
+		return console.PrintLine(fmt.Sprintf("The chain of %d records is intact. Its head is %s.", head.Seq, head.Hash))
 	}
 	return cmd
 }
@@ -81,7 +83,7 @@ func resetCommand() *cobra.Command {
 		Long: `Reset keeps a damaged log beside a new one. The new log knows nothing of past spending,
 so it starts paused. A sound log is never reset.`,
 		RunE: func(*cobra.Command, []string) error {
-			c, log, err := findLog(false)
+			c, log, err := wallet.FindLog(false)
 			if err != nil {
 				return err
 			}
@@ -90,9 +92,9 @@ so it starts paused. A sound log is never reset.`,
 				return err
 			}
 			if kept != "" {
-				tell("The old log is kept as %s.", kept)
+				console.Tell("The old log is kept as %s.", kept)
 			}
-			tell("The new log knows nothing of past spending, so the whole daily budget is free again.\nSigning is paused until you run `%s`.", c.Command("resume"))
+			console.Tell("The new log knows nothing of past spending, so the whole daily budget is free again.\nSigning is paused until you run `%s`.", c.Command("resume"))
 			return nil
 		},
 	}

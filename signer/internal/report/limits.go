@@ -1,4 +1,4 @@
-package signing
+package report
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
 
 // Mode says whether the signer signs unattended.
@@ -80,22 +81,14 @@ const (
 	recentReach = 25
 )
 
-// Limits reads the policy and the budget.
-func (d *Desk) Limits() (Limits, error) {
-	p, err := d.Policy.Current()
-	if err != nil {
-		return Limits{}, err
-	}
-	l := limitsOf(p)
-	l.AuditLog = d.Log.Path()
-	err = d.Log.View(func(t *audit.Tx) (err error) {
-		if err := d.admit(t, p); err != nil {
-			return err
-		}
-		l.Mode, l.AuditHead = modeOf(t), t.Head
+// LimitsOf reads the policy and the budget.
+func LimitsOf(state *signing.WalletState) (l Limits, err error) {
+	err = state.View(func(t *audit.Tx, p policy.Policy) error {
+		l = limitsOf(p)
+		l.Mode, l.AuditLog, l.AuditHead = modeOf(t), state.Log.Path(), t.Head
 		if ahead := t.Clock.Sub(t.Now); ahead > time.Minute {
 			l.Warning = fmt.Sprintf("The clock is %s behind a time that the log has seen, so spending counts for longer. If the clock is right now, the owner can run `%s`.",
-				ahead.Round(time.Minute), d.Config.Command("resume --trust-clock"))
+				ahead.Round(time.Minute), state.Config.Command("resume --trust-clock"))
 		}
 		if err := l.readBudget(t); err != nil {
 			return err

@@ -1,4 +1,5 @@
-package main
+// Package wallet finds a wallet's key, policy and log, and opens them for a command.
+package wallet
 
 import (
 	"log/slog"
@@ -9,30 +10,32 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
+	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
 
-// openSigner loads the settings and the key, and checks the policy. It does not
+// OpenSigner loads the settings and the key, and checks the policy. It does not
 // touch the log.
-func openSigner() (*signing.Signer, error) {
+func OpenSigner() (*signing.Signer, error) {
 	c, err := config.Load()
 	if err != nil {
 		return nil, err
 	}
-	key, err := loadKey(c)
+	key, err := LoadKey(c)
 	if err != nil {
 		return nil, err
 	}
-	signer := signing.NewSigner(signing.Desk{Config: c, Policy: policy.NewSource(c), Log: audit.New(c)}, key)
+	signer := signing.NewSigner(signing.WalletState{Config: c, Policy: policy.NewSource(c), Log: audit.New(c, jsonlog.Records)}, key)
 	_, err = signer.Policy.Current()
 	return signer, err
 }
 
-// openConfined is openSigner for a command that goes on to use the log. Nothing
+// OpenConfined is OpenSigner for a command that goes on to use the log. Nothing
 // else can be opened afterwards.
-func openConfined() (*signing.Signer, confine.Report, error) {
-	signer, err := openSigner()
+func OpenConfined() (*signing.Signer, confine.Report, error) {
+	signer, err := OpenSigner()
 	if err != nil {
 		return nil, confine.Report{}, err
 	}
@@ -40,27 +43,27 @@ func openConfined() (*signing.Signer, confine.Report, error) {
 		return nil, confine.Report{}, err
 	}
 	noteOthers(signer.Log)
-	report, err := confineTo(signer.Desk)
+	report, err := Confine(signer.WalletState)
 	return signer, report, err
 }
 
-// readyToServe prepares the log and confines the process. A bad log stops signing
+// ReadyToServe prepares the log and confines the process. A bad log stops signing
 // but not the server: clients hide the last words of a server that exits, whereas
 // a tool's answer reaches the owner.
-func readyToServe(signer *signing.Signer) error {
+func ReadyToServe(signer *signing.Signer) error {
 	if err := signer.Prepare(); err != nil {
 		slog.Error("signing is stopped", "error", err)
 	}
-	report, err := confineTo(signer.Desk)
+	report, err := Confine(signer.WalletState)
 	if err == nil {
 		slog.Info("ready", "address", signer.Address, "log", signer.Log.Path(), "confinement", report)
 	}
 	return err
 }
 
-// confineTo leaves open only the directories of the desk's policy and log.
-func confineTo(desk *signing.Desk) (confine.Report, error) {
-	policyFile, logDir := desk.Config.PolicyFile, filepath.Dir(desk.Log.Path())
+// Confine leaves open only the directories of the state's policy and log.
+func Confine(state *signing.WalletState) (confine.Report, error) {
+	policyFile, logDir := state.Config.PolicyFile, filepath.Dir(state.Log.Path())
 	// A directory made later could not be read, nor a policy written in it.
 	_ = os.MkdirAll(filepath.Dir(policyFile), 0o700)
 	access := confine.Access{Read: []string{filepath.Dir(policyFile)}}
@@ -73,15 +76,15 @@ func confineTo(desk *signing.Desk) (confine.Report, error) {
 	return confine.Apply(access)
 }
 
-// findLog is for the commands that need neither the key nor the policy, and so work
+// FindLog is for the commands that need neither the key nor the policy, and so work
 // when either is broken. A path with no log is an error, since a command would seem
 // to succeed on a new one. With mayBeFirst, the user's very first log is let through.
-func findLog(mayBeFirst bool) (config.Config, *audit.Log, error) {
+func FindLog(mayBeFirst bool) (config.Config, *audit.Log, error) {
 	c, err := config.Load()
 	if err != nil {
 		return c, nil, err
 	}
-	log := audit.New(c)
+	log := audit.New(c, jsonlog.Records)
 	if alone := !noteOthers(log); log.Unused() && (!mayBeFirst || !alone || c.AuditNamed) {
 		err = fault.New(audit.Unavailable, "there is no audit log at %s, so nothing was done. Check %s. A signer makes its log when it first starts, as does `%s`.",
 			log.Path(), config.EnvAuditLog, c.Command("status"))
@@ -89,8 +92,8 @@ func findLog(mayBeFirst bool) (config.Config, *audit.Log, error) {
 	return c, log, err
 }
 
-func openLog(mayBeFirst bool) (*audit.Log, error) {
-	_, log, err := findLog(mayBeFirst)
+func OpenLog(mayBeFirst bool) (*audit.Log, error) {
+	_, log, err := FindLog(mayBeFirst)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +105,7 @@ func openLog(mayBeFirst bool) (*audit.Log, error) {
 func noteOthers(log *audit.Log) (found bool) {
 	others := log.Others()
 	for _, other := range others {
-		tell("Note: this does not reach signers that use %s. For those, put %s before the command.", other, config.LogAssignment(other))
+		console.Tell("Note: this does not reach signers that use %s. For those, put %s before the command.", other, config.LogAssignment(other))
 	}
 	return len(others) > 0
 }

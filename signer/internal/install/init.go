@@ -1,4 +1,6 @@
-package main
+// Package install is the commands that make a wallet, register the servers with a
+// client and check the result. Nothing here bears on what is signed.
+package install
 
 import (
 	"errors"
@@ -17,6 +19,7 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/keystore"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 type initFlags struct {
@@ -29,7 +32,8 @@ const storeAnywhere = "auto"
 
 var errInitUsage = errors.New("init takes no arguments: --restore asks for the mnemonic. If you typed it here, remove it from your shell's history")
 
-func initCommand() *cobra.Command {
+// InitCommand is `vector-signer init`.
+func InitCommand() *cobra.Command {
 	var f initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -78,7 +82,7 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	path := storedPath(settings)
+	path := wallet.KeyFile(settings)
 	if err := keystore.Vacant(path); err != nil {
 		return err
 	}
@@ -132,18 +136,18 @@ func (f *initFlags) freshMnemonic() (string, error) {
 }
 
 // keep stores the wallet and says where.
-func (f *initFlags) keep(path string, wallet keystore.Wallet) (where string, err error) {
+func (f *initFlags) keep(path string, stored keystore.Wallet) (where string, err error) {
 	where = "the private file " + path
 	if keystore.Place(f.store) != keystore.File {
-		wallet.Place = keystore.Keychain
-		err := keystore.Create(path, wallet)
+		stored.Place = keystore.Keychain
+		err := keystore.Create(path, stored)
 		if f.store != storeAnywhere || !errors.Is(err, keystore.ErrNoKeychain) {
 			return "the OS keychain, as " + path + " records", err
 		}
 		where += ", because " + err.Error()
 	}
-	wallet.Place = keystore.File
-	return where, keystore.Create(path, wallet)
+	stored.Place = keystore.File
+	return where, keystore.Create(path, stored)
 }
 
 func showFunding(data, notes io.Writer, address string) error {

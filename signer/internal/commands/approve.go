@@ -1,10 +1,8 @@
-package main
+package commands
 
 import (
 	"bufio"
 	"fmt"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -12,7 +10,10 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
+	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 func approveCommand() *cobra.Command {
@@ -36,12 +37,12 @@ An approval covers that one transaction, for an hour: the agent then signs it ag
 		case err != nil:
 			return err
 		case *yes:
-			tell("%s", waiting[0].Text())
+			console.Tell("%s", waiting[0].Text())
 			return answer(owner, waiting[0], true, *asJSON)
 		case *asJSON:
-			return printJSON(waiting)
+			return console.PrintJSON(waiting)
 		case len(waiting) == 0:
-			tell("Nothing waits for approval in %s.", owner.Log.Path())
+			console.Tell("Nothing waits for approval in %s.", owner.Log.Path())
 			return nil
 		}
 		return review(owner, waiting, len(args) > 0)
@@ -66,18 +67,18 @@ func denyCommand() *cobra.Command {
 }
 
 // openHolds gives every hold or, if args has a hash, exactly one.
-func openHolds(args []string) (signing.Owner, []signing.Waiting, error) {
-	log, err := openLog(true)
+func openHolds(args []string) (signing.Owner, []report.Approval, error) {
+	log, err := wallet.OpenLog(true)
 	owner := signing.Owner{Log: log}
 	if err != nil {
 		return owner, nil, err
 	}
-	waiting, err := owner.Waiting()
+	waiting, err := approvals(owner)
 	if err != nil || len(args) == 0 {
 		return owner, waiting, err
 	}
 	start := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(args[0])), "0x")
-	waiting = slices.DeleteFunc(waiting, func(w signing.Waiting) bool { return start == "" || !strings.HasPrefix(w.TxHash.String(), start) })
+	waiting = slices.DeleteFunc(waiting, func(w report.Approval) bool { return start == "" || !strings.HasPrefix(w.TxHash.String(), start) })
 	switch len(waiting) {
 	case 0:
 		return owner, nil, fault.New(fault.NotFound, "no transaction with that hash waits in %s. A hold lasts an hour; the agent can ask again.", log.Path())
@@ -98,8 +99,8 @@ func completeHolds(*cobra.Command, []string, string) (hashes []cobra.Completion,
 
 // review asks on the terminal itself, so that no pipe answers for the owner or
 // hides what is being asked.
-func review(owner signing.Owner, waiting []signing.Waiting, named bool) error {
-	in, out, err := openTerminal()
+func review(owner signing.Owner, waiting []report.Approval, named bool) error {
+	in, out, err := console.OpenTerminal()
 	if err != nil {
 		for _, w := range waiting {
 			fmt.Println(w.Text())
@@ -108,7 +109,7 @@ func review(owner signing.Owner, waiting []signing.Waiting, named bool) error {
 		if named {
 			return fault.New(fault.InvalidArgument, hint)
 		}
-		tell("%d waiting; %s", len(waiting), hint)
+		console.Tell("%d waiting; %s", len(waiting), hint)
 		return nil
 	}
 	defer in.Close()
@@ -116,13 +117,13 @@ func review(owner signing.Owner, waiting []signing.Waiting, named bool) error {
 	replies := bufio.NewScanner(in)
 	for i, listed := range waiting {
 		// Each answer changes what is left of the budget for the next.
-		current, err := owner.Waiting()
+		current, err := approvals(owner)
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(current, func(w signing.Waiting) bool { return w.TxHash == listed.TxHash && w.Wallet == listed.Wallet })
+		at := slices.IndexFunc(current, func(w report.Approval) bool { return w.TxHash == listed.TxHash && w.Wallet == listed.Wallet })
 		if at < 0 {
-			tell("%s no longer waits.", listed.TxHash)
+			console.Tell("%s no longer waits.", listed.TxHash)
 			continue
 		}
 		w := current[at]
@@ -136,7 +137,7 @@ func review(owner signing.Owner, waiting []signing.Waiting, named bool) error {
 		case "deny", "d", "no", "n":
 			err = answer(owner, w, false, false)
 		default:
-			tell("Skipped %s.", w.TxHash)
+			console.Tell("Skipped %s.", w.TxHash)
 		}
 		if err != nil {
 			return err
@@ -145,35 +146,29 @@ func review(owner signing.Owner, waiting []signing.Waiting, named bool) error {
 	return nil
 }
 
-func openTerminal() (in, out *os.File, err error) {
-	input, output := "/dev/tty", "/dev/tty"
-	if runtime.GOOS == "windows" {
-		input, output = "CONIN$", "CONOUT$"
-	}
-	if in, err = os.OpenFile(input, os.O_RDWR, 0); err != nil {
-		return nil, nil, err
-	}
-	if out, err = os.OpenFile(output, os.O_WRONLY, 0); err != nil {
-		in.Close()
-	}
-	return in, out, err
-}
-
 type answered struct {
 	TxHash   cardano.Hash32 `json:"txHash"`
 	Approved bool           `json:"approved"`
 }
 
-func answer(owner signing.Owner, w signing.Waiting, approve, asJSON bool) error {
+func answer(owner signing.Owner, w report.Approval, approve, asJSON bool) error {
 	act, message := owner.Deny, "Denied %s. It will never be signed."
 	if approve {
 		act, message = owner.Approve, "Approved %s. The agent has an hour to sign it again."
 	}
-	if err := act(w); err != nil {
+	if err := act(w.Waiting); err != nil {
 		return err
 	}
-	if tell(message, w.TxHash); asJSON {
-		return printJSON(answered{w.TxHash, approve})
+	if console.Tell(message, w.TxHash); asJSON {
+		return console.PrintJSON(answered{w.TxHash, approve})
 	}
 	return nil
+}
+
+func approvals(owner signing.Owner) (all []report.Approval, err error) {
+	waiting, err := owner.Waiting()
+	for _, w := range waiting {
+		all = append(all, report.ApprovalOf(w))
+	}
+	return all, err
 }

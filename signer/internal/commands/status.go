@@ -1,4 +1,4 @@
-package main
+package commands
 
 import (
 	"fmt"
@@ -10,7 +10,10 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
+	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
+	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 func addressCommand() *cobra.Command {
@@ -21,14 +24,14 @@ func addressCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		key, err := loadKey(c)
+		key, err := wallet.LoadKey(c)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return printJSON(signing.NewSigner(signing.Desk{}, key).Identity())
+			return console.PrintJSON(report.IdentityOf(signing.NewSigner(signing.WalletState{}, key).WalletState))
 		}
-		return printLine(key.Address().String())
+		return console.PrintLine(key.Address().String())
 	}
 	return cmd
 }
@@ -38,8 +41,8 @@ reach the key, so keep only an allowance in this wallet. To bind that agent too,
 signer as an OS user of its own, over a socket; it then holds unless the agent can become root.`
 
 type status struct {
-	signing.Identity
-	signing.Limits
+	report.Identity
+	report.Limits
 	// Confinement is what this process got by confining itself as the server does.
 	Confinement confine.Report `json:"confinement"`
 }
@@ -48,22 +51,22 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the budget, the policy and the confinement in force", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
-		signer, report, err := openConfined()
+		signer, barriers, err := wallet.OpenConfined()
 		if err != nil {
 			return err
 		}
-		limits, err := signer.Limits()
+		limits, err := report.LimitsOf(signer.WalletState)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return printJSON(status{signer.Identity(), limits, report})
+			return console.PrintJSON(status{report.IdentityOf(signer.WalletState), limits, barriers})
 		}
-		text := signer.Identity().Text() + "\n" + limits.Budget() + bar(limits.Committed, limits.Daily) + "\n\n"
+		text := report.IdentityOf(signer.WalletState).Text() + "\n" + limits.Budget() + bar(limits.Committed, limits.Daily) + "\n\n"
 		if limits.PolicyFile == "" {
 			text += fmt.Sprintf("Policy file: none (it would be %s)\n", signer.Config.PolicyFile)
 		}
-		return printLine(text + limits.Details() + "\nConfinement, as tried just now:\n- " + strings.Join(report.Lines(), "\n- ") + "\n\n" + limitsBind)
+		return console.PrintLine(text + limits.Details() + "\nConfinement, as tried just now:\n- " + strings.Join(barriers.Lines(), "\n- ") + "\n\n" + limitsBind)
 	}
 	return cmd
 }

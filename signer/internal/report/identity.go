@@ -1,9 +1,12 @@
-package signing
+// Package report puts what the signer knows and has decided into results and words, for
+// an agent or the owner. It decides nothing.
+package report
 
 import (
 	"fmt"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
 
 // Identity is the wallet's public side.
@@ -13,10 +16,9 @@ type Identity struct {
 	KeySource string          `json:"keySource"`
 }
 
-// Identity needs neither the policy nor the log.
-func (d *Desk) Identity() Identity {
-	hash, _ := d.Address.PaymentKey()
-	return Identity{d.Address, hash, d.KeySource}
+// IdentityOf needs neither the policy nor the log.
+func IdentityOf(state *signing.WalletState) Identity {
+	return Identity{state.Address, state.KeyHash(), state.KeySource}
 }
 
 // Text implements tool.Result.

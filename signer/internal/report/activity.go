@@ -1,4 +1,4 @@
-package signing
+package report
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
 
 // Entry is a record in brief.
@@ -51,8 +52,8 @@ func (e Entry) String() string {
 	part(e.Rules != nil, " [%s]", policy.JoinRules(e.Rules))
 	part(e.Approved, ", approved by the owner")
 	part(e.Repeat, ", not charged again")
-	part(e.Reason != "", ", in the %s's own words: %s", e.By, untrusted.Quote(e.Reason, maxReason+1))
-	part(e.Note != "", ", note: %s", untrusted.Quote(e.Note, maxReason+1))
+	part(e.Reason != "", ", in the %s's own words: %s", e.By, untrusted.Quote(e.Reason, signing.MaxReason+1))
+	part(e.Note != "", ", note: %s", untrusted.Quote(e.Note, signing.MaxReason+1))
 	return b.String()
 }
 
@@ -75,9 +76,9 @@ type Activity struct {
 // Bytes, which keep a default page under 10 kB, holds and long reasons included.
 const roomPerRow, fieldsPerRow = 450, 210
 
-// Activity gives the holds and a page of records.
-func (d *Desk) Activity(paging tool.Paging) (a Activity, err error) {
-	err = d.Log.View(func(t *audit.Tx) error {
+// ActivityOf gives the holds and a page of records.
+func ActivityOf(log *audit.Log, paging tool.Paging) (a Activity, err error) {
+	err = log.View(func(t *audit.Tx) error {
 		holds, err := t.Holds()
 		if err != nil {
 			return err

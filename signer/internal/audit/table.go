@@ -1,0 +1,52 @@
+package audit
+
+import (
+	"encoding/binary"
+	"encoding/json/v2"
+	"hash/crc32"
+
+	"go.etcd.io/bbolt"
+)
+
+// table is a bucket on which decisions depend. Change it only through Put and Delete,
+// never through a cursor.
+type table struct{ *bbolt.Bucket }
+
+// tables lists them all, by their names in the file.
+func (t *Tx) tables() map[string]*table {
+	return map[string]*table{"meta": &t.meta, "spending": &t.spending, "outcomes": &t.outcomes, "holds": &t.holds}
+}
+
+// seal adds a checksum, which bbolt has for its headers only. Without one, a
+// flipped bit could pass for a smaller debit.
+func seal(key, value []byte) []byte {
+	return binary.BigEndian.AppendUint32(value, checksum(key, value))
+}
+
+func unseal(key, sealed []byte) ([]byte, error) {
+	end := len(sealed) - crc32.Size
+	if end < 0 || binary.BigEndian.Uint32(sealed[end:]) != checksum(key, sealed[:end]) {
+		return nil, damage("an entry fails its checksum")
+	}
+	return sealed[:end], nil
+}
+
+func checksum(key, value []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(key), crc32.IEEETable, value)
+}
+
+func putJSON[T any](into table, key []byte, value T) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return into.Put(key, seal(key, encoded))
+}
+
+func unsealJSON[T any](key, sealed []byte, into *T) error {
+	encoded, err := unseal(key, sealed)
+	if err == nil && json.Unmarshal(encoded, into) != nil {
+		return damage("an entry cannot be read")
+	}
+	return err
+}

@@ -1,0 +1,73 @@
+// Package signing decides, for the signer's tools and its commands alike. A WalletState
+// reads and has no key. A Signer adds the key: Sign is the one path from bytes to a
+// signature. An Owner approves and resumes, and is never given to a tool. Package report
+// puts the results into words.
+package signing
+
+import (
+	"strings"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+)
+
+// PolicySource gives the policy in force.
+type PolicySource interface{ Current() (policy.Policy, error) }
+
+// WalletState is one wallet's policy and log.
+type WalletState struct {
+	Config    config.Config
+	Policy    PolicySource
+	Log       *audit.Log
+	Address   cardano.Address
+	KeySource string
+}
+
+// KeyHash gives the hash of the wallet's payment key.
+func (w *WalletState) KeyHash() cardano.Hash28 {
+	hash, _ := w.Address.PaymentKey()
+	return hash
+}
+
+// Prepare readies the wallet's log, and has it remember a policy file from the start.
+func (w *WalletState) Prepare() error {
+	if err := w.Log.PrepareFor(w.KeyHash()); err != nil {
+		return err
+	}
+	p, err := w.Policy.Current()
+	if err != nil || p.File == "" {
+		return err
+	}
+	var known bool
+	if err := w.Log.View(func(t *audit.Tx) error { known = t.PolicyFile != ""; return nil }); err != nil || known {
+		return err
+	}
+	return w.Log.Update(func(t *audit.Tx) error { return w.admit(t, p) })
+}
+
+// admit refuses the default policy on a log that has had a file, which may have been stricter.
+func (w *WalletState) admit(t *audit.Tx, p policy.Policy) error {
+	if p.File != "" {
+		t.PolicyFile = strings.ToValidUTF8(p.File, "?")
+	} else if t.PolicyFile != "" {
+		return config.Errorf("the policy file %s was in force, and there is none at %s. Signing is stopped until the owner puts it there or names it in %s. "+
+			"For the default policy, they write `version = 1` there.", t.PolicyFile, w.Config.PolicyFile, config.EnvPolicyFile)
+	}
+	return nil
+}
+
+// View runs read on the policy in force and the log as it stands.
+func (w *WalletState) View(read func(*audit.Tx, policy.Policy) error) error {
+	p, err := w.Policy.Current()
+	if err != nil {
+		return err
+	}
+	return w.Log.View(func(t *audit.Tx) error {
+		if err := w.admit(t, p); err != nil {
+			return err
+		}
+		return read(t, p)
+	})
+}
