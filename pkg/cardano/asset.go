@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 // MaxAssetName is the ledger's limit in bytes.
@@ -31,34 +29,22 @@ func (a Asset) String() string { return a.Policy.String() + a.NameHex() }
 // NameHex gives the name in hex.
 func (a Asset) NameHex() string { return hex.EncodeToString([]byte(a.Name)) }
 
-// NameText gives the name if it is plain text, and "" otherwise.
-func (a Asset) NameText() string {
-	if untrusted.IsPlain(a.Name) {
-		return a.Name
-	}
-	return ""
-}
-
-// Label gives a name that is safe to show: quoted text, or 0x and hex.
-func (a Asset) Label() string {
-	if untrusted.IsPlain(a.Name) {
-		return untrusted.Quote(a.Name, MaxAssetName)
-	}
-	return "0x" + a.NameHex()
-}
-
 // MarshalText writes the unit.
 func (a Asset) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
-// UnmarshalText reads a unit, with or without a dot after the policy id.
+// UnmarshalText reads a unit, with or without a dot after the policy id. The name
+// is in hex, or has a CIP-67 label, as in <policy id>.(333)USDX.
 func (a *Asset) UnmarshalText(text []byte) error {
 	const policyDigits = 2 * len(Hash28{})
 	text = bytes.TrimSpace(text)
 	if len(text) < policyDigits || a.Policy.UnmarshalText(text[:policyDigits]) != nil {
 		return errors.New("must be a policy id of 56 hex digits followed by the asset name in hex")
 	}
+	text = bytes.TrimPrefix(text[policyDigits:], []byte("."))
 	var name Hex
-	if err := name.UnmarshalText(bytes.TrimPrefix(text[policyDigits:], []byte("."))); err != nil {
+	if labelled, ok := LabelledName(string(text)); ok {
+		name = Hex(labelled)
+	} else if err := name.UnmarshalText(text); err != nil {
 		return fmt.Errorf("the asset name after the policy id %w", err)
 	}
 	if len(name) > MaxAssetName {

@@ -33,6 +33,9 @@ func Sum28(parts ...[]byte) Hash28 {
 func (h Hash32) String() string { return hex.EncodeToString(h[:]) }
 func (h Hash28) String() string { return hex.EncodeToString(h[:]) }
 
+// Compare orders hashes by their bytes, as the ledger does.
+func (h Hash28) Compare(other Hash28) int { return bytes.Compare(h[:], other[:]) }
+
 // IsZero reports whether the hash is absent.
 func (h Hash32) IsZero() bool { return h == Hash32{} }
 

@@ -28,6 +28,9 @@ type Verbatim string
 // Abbreviated is an object that callers also write as one string.
 type Abbreviated interface{ Expand(text []byte) error }
 
+// objectText is text that may be a JSON object, which some clients parse and send as one.
+type objectText interface{ AcceptsObject() }
+
 const maxShownName = 64
 
 // Decode reads raw JSON arguments into a struct. Numbers never pass through a
@@ -65,8 +68,10 @@ func decodeValue(path string, raw jsontext.Value, into reflect.Value) error {
 			return blame(path, target.Expand(short))
 		}
 	case encoding.TextUnmarshaler:
-		if err := requireScalar(path, raw); err != nil {
-			return err
+		if _, accepts := target.(objectText); !accepts || raw.Kind() != '{' {
+			if err := requireScalar(path, raw); err != nil {
+				return err
+			}
 		}
 		return blame(path, target.UnmarshalText(bytes.TrimSpace(text)))
 	}
@@ -138,7 +143,7 @@ func decodeList(path string, raw jsontext.Value, text []byte, into reflect.Value
 		if err := json.Unmarshal(text, &items); err != nil {
 			return syntaxFault(path, "a list", err)
 		}
-	case text[0] != '{' && bytes.ContainsRune(text, ','):
+	case !bytes.ContainsRune(text, '{') && bytes.ContainsRune(text, ','):
 		return invalid(path, `a string with commas could be one item or several: send a list, as in ["a", "b"]`)
 	default:
 		items = []jsontext.Value{raw}
@@ -216,8 +221,8 @@ func (f field) decode(path string, raw jsontext.Value, into reflect.Value) error
 	return blame(path, f.constrain(reflect.Indirect(into)))
 }
 
-// isAbsent also takes "" for absent where it cannot be a value, since models fill
-// optional arguments that way.
+// isAbsent also takes "" and "null" for absent where they cannot be values, since
+// models fill optional arguments that way.
 func (f field) isAbsent(raw jsontext.Value) bool {
 	if raw == nil || raw.Kind() == 'n' {
 		return true
@@ -226,7 +231,8 @@ func (f field) isAbsent(raw jsontext.Value) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	return string(raw) == `""` && f.optional && (t.Kind() != reflect.String || f.enum != nil)
+	isFreeText := t.Kind() == reflect.String && f.enum == nil && t != reflect.TypeFor[JSON]()
+	return f.optional && !isFreeText && (string(raw) == `""` || bytes.EqualFold(raw, []byte(`"null"`)))
 }
 
 func (f field) constrain(value reflect.Value) error {

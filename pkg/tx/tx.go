@@ -8,6 +8,7 @@ package tx
 import (
 	"fmt"
 
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
 
@@ -17,9 +18,11 @@ const cborFalse = 0xf4
 type Tx struct {
 	Body      *Body
 	Witnesses []Witness
-	IsValid   bool
-	AuxData   []byte // as CBOR; nil if there is none
-	Raw       []byte
+	// NativeScripts are those in the witness set.
+	NativeScripts []cardano.Script
+	IsValid       bool
+	AuxData       []byte // as CBOR; nil if there is none
+	Raw           []byte
 
 	witnessSet witnessSet
 }

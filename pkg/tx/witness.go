@@ -51,8 +51,9 @@ type witnessSet struct {
 }
 
 const (
-	keyWitnessesKey = 0
-	redeemersKey    = 5
+	keyWitnessesKey  = 0
+	nativeScriptsKey = 1
+	redeemersKey     = 5
 )
 
 var witnessKeys = []string{
@@ -70,6 +71,12 @@ func (t *Tx) readWitnessSet(r *reader) {
 			set.tagged = r.next(majorTag)
 			r.set(func() { t.Witnesses = append(t.Witnesses, r.witness()) })
 			return
+		case nativeScriptsKey:
+			read = func() {
+				r.set(func() {
+					t.NativeScripts = append(t.NativeScripts, cardano.Script{Language: cardano.Native, Bytes: r.span(r.skip)})
+				})
+			}
 		case redeemersKey:
 			read = r.redeemers
 		}

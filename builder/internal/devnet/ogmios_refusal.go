@@ -77,7 +77,7 @@ func (r *Rejection) codeOfRule(rule ledger.Rule) (int, fields) {
 	case common.UtxoValidationRuleSignatures, common.UtxoValidationRuleRequiredVKeyWitnesses, common.UtxoValidationRuleCollateralVKeyWitnesses:
 		if wrong := r.wrongSignatories(); wrong != nil {
 			return 3100, fields{"invalidSignatories": wrong}
-		} else if missing := r.env.CheckUnsigned(r.tx.Raw, r.named).MissingKeys; len(missing) > 0 {
+		} else if missing := r.env.CheckUnsigned(r.tx.Raw, r.named).Signers.Keys(); len(missing) > 0 {
 			return 3101, fields{"missingSignatories": missing}
 		}
 	case common.UtxoValidationRuleOutsideValidityInterval:

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/blinklabs-io/gouroboros/ledger/common"
@@ -28,8 +29,14 @@ type Violation struct {
 const maxReason = 2000
 
 func (v Violation) Error() string {
-	return string(v.Rule) + ": " + untrusted.Clean(v.Err.Error(), maxReason)
+	reason := hashInHexTwice.ReplaceAllStringFunc(v.Err.Error(), func(twice string) string {
+		return string(cardano.Must[cardano.Hex](twice))
+	})
+	return string(v.Rule) + ": " + untrusted.Clean(reason, maxReason)
 }
+
+// Several of gouroboros's errors put the hex of a hash into hex again.
+var hashInHexTwice = regexp.MustCompile(`\b(?:3[0-9]|6[1-6]){56,}\b`)
 
 func (v Violation) Unwrap() error { return v.Err }
 

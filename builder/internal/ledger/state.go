@@ -41,6 +41,7 @@ type state struct {
 	env   Env
 	tx    *conway.ConwayTransaction
 	utxos map[cardano.OutRef]common.Utxo
+	known map[cardano.OutRef]*cardano.Output
 }
 
 func (e Env) newState(cbor []byte, utxos []cardano.UTxO) (*state, error) {
@@ -52,7 +53,7 @@ func (e Env) newState(cbor []byte, utxos []cardano.UTxO) (*state, error) {
 	for i := range utxos {
 		known[utxos[i].Ref] = &utxos[i].Output
 	}
-	s := &state{env: e, tx: tx, utxos: make(map[cardano.OutRef]common.Utxo, len(utxos))}
+	s := &state{env: e, tx: tx, known: known, utxos: make(map[cardano.OutRef]common.Utxo, len(utxos))}
 	var unknown []cardano.OutRef
 	for _, input := range slices.Concat(tx.Inputs(), tx.Collateral(), tx.ReferenceInputs()) {
 		ref := refOf(input)

@@ -1,6 +1,7 @@
 package txbuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -40,12 +41,14 @@ func Build(ctx context.Context, env ledger.Env, intent Intent, wallet Wallet) (*
 	if err := checkOutputs(env.Params, intent.Outputs); err != nil {
 		return nil, err
 	}
-	needed, err := planScripts(env.Params, &intent)
+	needed, err := planScripts(env.Params, &intent, wallet.Script)
 	if err != nil {
 		return nil, err
 	}
+	opened, closes := needed.timeLocks(env.Slot)
+	intent.ValidFrom = cmp.Or(intent.ValidFrom, opened)
 	if intent.ValidUntil == 0 {
-		intent.ValidUntil = env.Timeline.Slot(env.Now().Add(Lifetime))
+		intent.ValidUntil = min(env.Timeline.Slot(env.Now().Add(Lifetime)), closes)
 		if needed.run() {
 			intent.ValidUntil = min(intent.ValidUntil, env.Timeline.Horizon(env.Slot)-1)
 		}
@@ -200,7 +203,10 @@ func (d *draft) price() (*Tx, amount.Lovelace, error) {
 		}
 	}
 	tx := d.encode()
-	size := len(tx.CBOR) + d.witnessBytes()
+	// The fee allows for every key that may sign, in a set that some wallets tag.
+	const framing = 6
+	tx.Signers = d.signers()
+	size := len(tx.CBOR) + framing + len(tx.Signers.List)*ledger.WitnessSize
 	if uint64(size) > d.params.MaxTxSize {
 		return nil, 0, d.tooLarge()
 	}
@@ -215,17 +221,13 @@ func (d *draft) price() (*Tx, amount.Lovelace, error) {
 	return tx, least, err
 }
 
-// witnessBytes is what signing adds: each distinct key once, in a set that some
-// wallets tag.
-func (d *draft) witnessBytes() int {
-	const framing = 6
-	keys := slices.Clone(d.Signers)
-	for _, utxo := range slices.Concat(d.inputs, d.collateral.inputs) {
-		if key, ok := utxo.Address.PaymentKey(); ok && !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
+func (d *draft) signers() ledger.Signers {
+	needs := ledger.Needs{Required: d.Signers, Inputs: d.inputs, Collateral: d.collateral.inputs}
+	needs.Valid = cardano.Interval{From: &d.ValidFrom, Until: &d.ValidUntil}
+	for _, native := range d.natives() {
+		needs.Natives = append(needs.Natives, native.Script)
 	}
-	return framing + len(keys)*ledger.WitnessSize
+	return needs.Signers()
 }
 
 func (d *draft) tooLarge() error {

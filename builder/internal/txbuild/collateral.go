@@ -20,6 +20,9 @@ type collateral struct {
 // inputs first, since pledging another UTxO ties the transaction to that one too.
 func (d *draft) pledge() error {
 	need := d.params.Collateral(d.fee)
+	if d.wallet.Script != nil {
+		return fault.New(CodeNoCollateral, "a Plutus script needs collateral, which only a key's wallet can pledge. Use one as changeAddress, and name the shared wallet's UTxOs in scriptInputs of vector_build_transaction.")
+	}
 	own := Wallet{UTxOs: d.inputs}.available()
 	own = slices.DeleteFunc(own, func(utxo *cardano.UTxO) bool { _, isKey := utxo.Address.PaymentKey(); return !isKey })
 	if d.pledgeFrom(own, need) {

@@ -25,6 +25,7 @@ const (
 	bodyTotalCollateral  = 17
 	bodyReferences       = 18
 
+	witnessNative    = 1
 	witnessPlutusV1  = 3
 	witnessDatums    = 4
 	witnessRedeemers = 5
@@ -119,7 +120,7 @@ func appendMints(b []byte, mints []Mint) []byte {
 }
 
 func (d *draft) encodeWitnesses() (witnesses record, scriptDataHash cardano.Hash32) {
-	witnesses = newRecord(1)
+	witnesses = set(newRecord(1), witnessNative, d.attachedNatives(), cardano.Script.AppendCBOR)
 	if !d.scripts.run() {
 		return witnesses, scriptDataHash
 	}

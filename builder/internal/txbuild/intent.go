@@ -51,7 +51,8 @@ type Intent struct {
 	Metadata []byte
 	// ValidFrom is the first valid slot; zero sets no bound.
 	ValidFrom uint64
-	// ValidUntil is the first invalid slot; zero means Lifetime from now.
+	// ValidUntil is the first invalid slot; zero means Lifetime from now. A bound
+	// left at zero also meets the time locks of native scripts, where it can.
 	ValidUntil uint64
 }
 
@@ -62,16 +63,17 @@ type Sweep struct {
 	WithTokens bool
 }
 
-// Spend takes a UTxO from a Plutus script.
+// Spend takes a UTxO from a script.
 type Spend struct {
-	UTxO     cardano.UTxO
+	UTxO cardano.UTxO
+	// Redeemer is not used by a native script.
 	Redeemer []byte
 	// Datum is needed only if the UTxO holds a datum's hash.
 	Datum []byte
 }
 
 // Mint creates tokens, or burns them if Quantity is negative. Mints of one policy
-// share the first one's redeemer.
+// share the first one's redeemer, which a native policy does not use.
 type Mint struct {
 	Asset    cardano.Asset
 	Quantity int64
@@ -80,9 +82,11 @@ type Mint struct {
 
 // Wallet is who pays.
 type Wallet struct {
-	// Address receives the change, and must have a payment key.
+	// Address receives the change. It has a payment key, or else is Script's.
 	Address cardano.Address
-	UTxOs   []cardano.UTxO
+	// Script is the native script of a shared wallet.
+	Script *cardano.Script
+	UTxOs  []cardano.UTxO
 	// Avoid holds groups of UTxOs to pass over while others will do, such as what the
 	// caller's latest builds use. The last groups are the first to be given up.
 	Avoid [][]cardano.OutRef
@@ -98,6 +102,7 @@ type Tx struct {
 	Outputs    []cardano.Output
 	ValidUntil uint64
 	Units      ledger.Units
+	Signers    ledger.Signers
 }
 
 // AtLeastMinimum raises an output's coin to the least that the ledger allows. It is

@@ -17,72 +17,98 @@ type scripts struct {
 	datums    [][]byte
 	languages []cardano.Language
 	views     []byte
+	natives   []source
+	// wallet guards a shared wallet's UTxOs, and so is needed only if one is spent.
+	wallet *source
 }
 
 type redeemer struct {
 	// A spend's index is set at each encoding, as selection moves its input.
 	pointer ledger.Pointer
 	spends  cardano.OutRef
-	script  cardano.Hash28
 	data    []byte
 	budget  ledger.Units
 }
 
 // planScripts also removes from the intent what the ledger would refuse as repeated.
-func planScripts(params *ledger.Params, intent *Intent) (*scripts, error) {
-	plan := new(scripts)
-	intent.Signers = slices.Compact(slices.SortedFunc(slices.Values(intent.Signers), compareHashes))
+func planScripts(params *ledger.Params, intent *Intent, walletScript *cardano.Script) (*scripts, error) {
+	intent.Signers = slices.Compact(slices.SortedFunc(slices.Values(intent.Signers), cardano.Hash28.Compare))
+	intent.Mints = slices.SortedStableFunc(slices.Values(intent.Mints), func(a, b Mint) int { return a.Asset.Policy.Compare(b.Asset.Policy) })
 	spent := slices.Clone(intent.Inputs)
-	var policies []cardano.Hash28
 	for _, spend := range intent.Spends {
 		spent = append(spent, spend.UTxO)
-		hash, _ := spend.UTxO.Address.PaymentScript()
-		plan.redeemers = append(plan.redeemers, redeemer{spends: spend.UTxO.Ref, script: hash, data: spend.Redeemer})
-		if spend.Datum != nil && !slices.ContainsFunc(plan.datums, func(d []byte) bool { return bytes.Equal(d, spend.Datum) }) {
-			plan.datums = append(plan.datums, spend.Datum)
-		}
-	}
-	intent.Mints = slices.SortedStableFunc(slices.Values(intent.Mints), func(a, b Mint) int { return compareHashes(a.Asset.Policy, b.Asset.Policy) })
-	for _, mint := range intent.Mints {
-		if !slices.Contains(policies, mint.Asset.Policy) {
-			pointer := ledger.Pointer{Purpose: ledger.Mint, Index: uint32(len(policies))}
-			plan.redeemers = append(plan.redeemers, redeemer{pointer: pointer, script: mint.Asset.Policy, data: mint.Redeemer})
-			policies = append(policies, mint.Asset.Policy)
-		}
 	}
 	references := slices.CompactFunc(slices.SortedFunc(slices.Values(intent.References), byRef), sameRef)
 	intent.References = slices.DeleteFunc(references, func(reference cardano.UTxO) bool {
 		return slices.ContainsFunc(spent, func(input cardano.UTxO) bool { return sameRef(input, reference) })
 	})
+
+	plan, sources := new(scripts), findSources(intent.Scripts, walletScript, append(spent, intent.References...))
+	for _, spend := range intent.Spends {
+		hash, _ := spend.UTxO.Address.PaymentScript()
+		if err := plan.add(sources, hash, redeemer{spends: spend.UTxO.Ref, data: spend.Redeemer}); err != nil {
+			return nil, err
+		}
+		if spend.Datum != nil && !slices.ContainsFunc(plan.datums, func(d []byte) bool { return bytes.Equal(d, spend.Datum) }) {
+			plan.datums = append(plan.datums, spend.Datum)
+		}
+	}
+	// A redeemer's index counts every policy, native ones too.
+	for i, mint := range slices.CompactFunc(slices.Clone(intent.Mints), func(a, b Mint) bool { return a.Asset.Policy == b.Asset.Policy }) {
+		if err := plan.add(sources, mint.Asset.Policy, redeemer{pointer: ledger.Pointer{Purpose: ledger.Mint, Index: uint32(i)}, data: mint.Redeemer}); err != nil {
+			return nil, err
+		}
+	}
+	if walletScript != nil {
+		plan.wallet = new(sources[walletScript.Hash()])
+	}
 	if !plan.run() {
 		return plan, nil
 	}
-	return plan, plan.locate(params, intent.Scripts, append(spent, intent.References...))
+	var err error
+	if plan.views, err = params.LanguageViews(plan.languages); err != nil {
+		return nil, fault.New(CodeScriptFailed, "this chain cannot run the script: %v.", err)
+	}
+	return plan, nil
 }
 
-// locate finds each script on one of the transaction's UTxOs, or else attaches it.
-func (s *scripts) locate(params *ledger.Params, offered []cardano.Script, utxos []cardano.UTxO) error {
-	found := map[cardano.Hash28]cardano.Language{}
+// source is a script, and whether the transaction must carry it.
+type source struct {
+	cardano.Script
+	attach bool
+}
+
+// findSources prefers a script on one of the transaction's UTxOs: the ledger refuses a second copy.
+func findSources(offered []cardano.Script, walletScript *cardano.Script, utxos []cardano.UTxO) map[cardano.Hash28]source {
+	sources := map[cardano.Hash28]source{}
+	for _, script := range offered {
+		sources[script.Hash()] = source{Script: script, attach: true}
+	}
+	if walletScript != nil {
+		sources[walletScript.Hash()] = source{Script: *walletScript, attach: true}
+	}
 	for _, utxo := range utxos {
 		if utxo.Script != nil {
-			found[utxo.Script.Hash()] = utxo.Script.Language
+			sources[utxo.Script.Hash()] = source{Script: *utxo.Script}
 		}
 	}
-	for _, r := range s.redeemers {
-		if _, ok := found[r.script]; !ok {
-			i := slices.IndexFunc(offered, func(script cardano.Script) bool { return script.Hash() == r.script })
-			if i < 0 {
-				return fault.New(CodeScriptFailed, "script %s is neither given nor on a referenced UTxO.", r.script)
-			}
-			found[r.script] = offered[i].Language
-			s.attached = append(s.attached, offered[i])
-		}
-		s.languages = append(s.languages, found[r.script])
+	return sources
+}
+
+// add records one use of a script.
+func (s *scripts) add(sources map[cardano.Hash28]source, hash cardano.Hash28, use redeemer) error {
+	found, ok := sources[hash]
+	switch {
+	case !ok:
+		return fault.New(CodeScriptFailed, "script %s is neither given nor on a referenced UTxO.", hash)
+	case found.Language == cardano.Native:
+		s.natives = with(s.natives, found)
+		return nil
+	case found.attach:
+		s.attached = append(s.attached, found.Script)
+		sources[hash] = source{Script: found.Script}
 	}
-	var err error
-	if s.views, err = params.LanguageViews(s.languages); err != nil {
-		return fault.New(CodeScriptFailed, "this chain cannot run the script: %v.", err)
-	}
+	s.redeemers, s.languages = append(s.redeemers, use), append(s.languages, found.Language)
 	return nil
 }
 
@@ -115,7 +141,5 @@ func (s *scripts) raiseBudgets(used map[ledger.Pointer]ledger.Units, limit ledge
 func (m Mint) magnitude() cardano.Value {
 	return cardano.Value{Tokens: []cardano.Token{{Asset: m.Asset, Quantity: amount.Quantity(max(m.Quantity, -m.Quantity))}}}
 }
-
-func compareHashes(a, b cardano.Hash28) int { return bytes.Compare(a[:], b[:]) }
 
 func sameRef(a, b cardano.UTxO) bool { return a.Ref == b.Ref }

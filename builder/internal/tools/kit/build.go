@@ -77,6 +77,6 @@ func (k *Kit) Build(ctx context.Context, snapshot *view.Snapshot, payer Payer, i
 	}
 	return Built{
 		Summary: summary, TxHash: tx.Hash, TxBody: tx.Body, TxCBOR: tx.CBOR, Fee: tx.Fee,
-		ExpiresAt: tool.Time(snapshot.Timeline.Time(tx.ValidUntil)), NextStep: nextStep, Tx: tx,
+		ExpiresAt: tool.Time(snapshot.Timeline.Time(tx.ValidUntil)), Signers: SignersOf(tx.Signers), NextStep: howToSign(tx.Signers), Tx: tx,
 	}, k.journal.SaveBuilt(ctx, tool.CallerOf(ctx).ID, record, uses)
 }

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 
@@ -10,8 +11,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-const nextStep = "Nothing is sent yet. Pass txBody and txHash to vector_signer_sign, then txHash and its witness to vector_submit_transaction."
-
 // Built is embedded in the result of every build tool.
 type Built struct {
 	Summary   string          `json:"summary"`
@@ -20,8 +19,9 @@ type Built struct {
 	TxCBOR    cardano.Hex     `json:"txCbor"`
 	Fee       amount.Lovelace `json:"fee" doc:"Lovelace"`
 	ExpiresAt tool.Time       `json:"expiresAt"`
-	NextStep  string          `json:"nextStep"`
-	Tx        *txbuild.Tx     `json:"-"`
+	Signers
+	NextStep string      `json:"nextStep"`
+	Tx       *txbuild.Tx `json:"-"`
 }
 
 // Row is one labelled line of a result's text. Strangers' text must be quoted.
@@ -43,6 +43,11 @@ func (b Built) Text() string { return b.Render() }
 
 // Render writes a tool's own rows, then what all builds share.
 func (b Built) Render(rows ...Row) string {
-	return fmt.Sprintf("# Unsigned Transaction\n\n%s\n\n%s**Estimated Fee:** %s\n**Expires:** %s\n**Tx Hash:** %s\n**Tx Body:** %s\n\n**Unsigned TX CBOR:**\n```\n%s\n```\n\n%s\n",
-		b.Summary, Rows(rows...), b.Fee, b.ExpiresAt, b.TxHash, b.TxBody, b.TxCBOR, b.NextStep)
+	facts, _ := json.Marshal(struct { // none of these can fail to encode
+		TxHash cardano.Hash32  `json:"tx_hash"`
+		Fee    amount.Lovelace `json:"fee"`
+		Signers
+	}{b.TxHash, b.Fee, b.Signers})
+	return fmt.Sprintf("# Unsigned Transaction\n\n%s\n\n%s**Estimated Fee:** %s\n**Expires:** %s\n**Tx Hash:** %s\n**Tx Body:** %s\n\n**Unsigned TX CBOR:**\n```\n%s\n```\n\n```json\n%s\n```\n\n%s\n",
+		b.Summary, Rows(rows...), b.Fee, b.ExpiresAt, b.TxHash, b.TxBody, b.TxCBOR, facts, b.NextStep)
 }

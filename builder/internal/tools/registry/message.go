@@ -83,7 +83,7 @@ func (t tools) message(ctx context.Context, in outgoing) (builtMessage, error) {
 	out := builtMessage{To: agent.DID, Type: in.Type, Payload: untrusted.Clean(string(in.Payload), maxPayload), Recipient: agent.ownerAddress(), Lovelace: postage}
 	intent := txbuild.Intent{Outputs: []cardano.Output{{Address: out.Recipient, Value: cardano.Value{Coin: postage}}}}
 	if intent.Metadata, err = txbuild.MetadataFromJSON(text); err != nil {
-		return out, err
+		return out, fault.Invalid("payload", "%v.", err)
 	}
 	out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, fmt.Sprintf("Sends a public message, with %s for the agent's owner.", postage))
 	return out, err

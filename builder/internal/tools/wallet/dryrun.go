@@ -65,7 +65,7 @@ func (t tools) dryRunCBOR(ctx context.Context, cbor []byte) (verdict, error) {
 	out := verdict{
 		Valid: draft.Violations == nil && decoded.IsValid, Fee: body.Fee,
 		Memory: amount.Quantity(draft.Units.Memory), CPU: amount.Quantity(draft.Units.CPU),
-		Note: fmt.Sprintf("Nothing was sent. It still needs %d signature(s).", len(draft.MissingKeys)),
+		Note: fmt.Sprintf("Nothing was sent. It still needs %d signature(s).", draft.Signers.Needed),
 	}
 	for _, violation := range draft.Violations {
 		out.Reasons = append(out.Reasons, violation.Error())
