@@ -59,13 +59,13 @@ func CrossRefsOf(d network.Deployment) CrossRefs {
 	return CrossRefs{d.ProposalSpend, d.CritiqueSpend, d.ProposalMint, d.CritiqueMint}
 }
 
-func (x *CrossRefs) visit(c codec) {
-	product(c, func() {
-		c.hash(x.ProposalSpend[:])
-		c.hash(x.CritiqueSpend[:])
-		c.hash(x.ProposalMint[:])
-		c.hash(x.CritiqueMint[:])
-	})
+func (x *CrossRefs) visit(c codec) { product(c, func() { x.fields(c) }) }
+
+func (x *CrossRefs) fields(c codec) {
+	c.hash(x.ProposalSpend[:])
+	c.hash(x.CritiqueSpend[:])
+	c.hash(x.ProposalMint[:])
+	c.hash(x.CritiqueMint[:])
 }
 
 // Oracle is the datum that names who may adopt and reject proposals.
