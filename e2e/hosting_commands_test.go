@@ -78,7 +78,7 @@ func TestScriptsFetchSavesEachValidatorUnderItsHash(t *testing.T) {
 	run := runBuilderCommand(t, dir, upstreams, "scripts", "fetch", "saved")
 	require.True(t, run.ok, run.stderr)
 	files := strings.Fields(run.stdout)
-	require.Len(t, files, len(network.Devnet.Deployment.Scripts()))
+	require.Len(t, files, len(network.Devnet.Deployment.Contracts()))
 	for _, file := range files {
 		text, err := os.ReadFile(filepath.Join(dir, file))
 		require.NoError(t, err)

@@ -2,9 +2,16 @@ package network
 
 import "github.com/vectormcp/vector-mcp/pkg/cardano"
 
-// Deployment holds the script hashes of the agent registry and the
-// Self-Improvement Module. A script's address is cardano.ScriptAddress of its hash.
+// Deployment holds a network's contracts. A script's address is
+// cardano.ScriptAddress of its hash.
 type Deployment struct {
+	// The second generation of contracts. Each is zero where the network lacks it.
+	Identity Identity
+	Market   Market
+	Module   Module
+
+	// The rest is the first generation: the agent registry and the module built on it.
+
 	// Registry is both the address of agents' records and the policy of their tokens.
 	Registry cardano.Hash28
 
@@ -25,13 +32,10 @@ type Deployment struct {
 	ParamsRef cardano.OutRef
 }
 
-// ModuleScripts lists the validators of the Self-Improvement Module.
+// ModuleScripts lists the validators of the first Self-Improvement Module.
 func (d Deployment) ModuleScripts() []cardano.Hash28 {
 	return []cardano.Hash28{d.ProposalSpend, d.ProposalMint, d.CritiqueSpend, d.CritiqueMint, d.EndorsementSpend}
 }
-
-// Scripts lists every validator that a transaction of ours can run.
-func (d Deployment) Scripts() []cardano.Hash28 { return append(d.ModuleScripts(), d.Registry) }
 
 var (
 	registry       = hash("be1a0a2912da180757ed3cd61b56bb8eab0188c19dc3c0e3912d2c01")
@@ -55,6 +59,9 @@ var testnetDeployment = Deployment{
 }
 
 var mainnetDeployment = Deployment{
+	Identity:         mainnetIdentity,
+	Market:           mainnetMarket,
+	Module:           mainnetModule,
 	Registry:         registry,
 	ProposalSpend:    hash("98b610c59597e9046dbede8d38d6f9c2c6635167ddcdcb874d39d589"),
 	ProposalMint:     hash("fdcefb68c765c4e4c1483baa01b6e9624c870d9d56380f7c2dfb65cc"),
@@ -71,6 +78,9 @@ var mainnetDeployment = Deployment{
 // The builder's validators package holds the source of these scripts, and a test
 // there checks the hashes against it.
 var standInDeployment = Deployment{
+	Identity:         standInIdentity,
+	Market:           standInMarket,
+	Module:           standInModule,
 	Registry:         hash("52b1e80c6454fc06bdbfe40b088edf1b418d40a2f0f74f7b6c2e0fd3"),
 	ProposalSpend:    hash("5ebee551bdf8418ce66716048f129a98d63feff8581163f2efb308e1"),
 	ProposalMint:     hash("2521822e32b24cc38d3755aef8acb374453f3b0c65ca335fe32bffc5"),
@@ -83,5 +93,3 @@ var standInDeployment = Deployment{
 	CrossRefsPolicy:  cardano.Sum28([]byte("stand-in cross-references")),
 	ParamsRef:        cardano.OutRef{TxHash: cardano.Sum32([]byte("stand-in parameters"))},
 }
-
-func hash(text string) cardano.Hash28 { return cardano.Must[cardano.Hash28](text) }

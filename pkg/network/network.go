@@ -24,6 +24,10 @@ type Network struct {
 	Deployment Deployment
 }
 
+// HasReplacedFirstContracts reports whether nothing new should go into the first
+// registry and module. A devnet keeps both generations open.
+func (n Network) HasReplacedFirstContracts() bool { return n.Name == MainnetName }
+
 // Endpoints are the URLs of a network's public services.
 type Endpoints struct {
 	Ogmios   string

@@ -1,5 +1,5 @@
-// Package records reads and writes what the agent registry and the
-// Self-Improvement Module keep on chain: DIDs, token names, datums and redeemers.
+// Package records reads and writes what Vector's contracts keep on chain:
+// DIDs, token names, datums and redeemers.
 //
 // Anyone can put any datum at a contract's address. Decode follows the expected
 // shape rather than the input, so its depth is fixed and its work is linear.
@@ -64,6 +64,36 @@ func listOf[T any](c codec, items *[]T, visit func(codec, *T)) {
 		visit(c, &(*items)[i])
 	})
 }
+
+// optional visits Some(value), or None if the pointer is nil.
+func optional[T any](c codec, value **T, fields func(codec, *T)) { orNothing(c, 0, value, fields) }
+
+// laterAlternative visits a type whose first constructor is empty, which a nil pointer
+// stands for, and whose second has the fields.
+func laterAlternative[T any](c codec, value **T, fields func(codec, *T)) {
+	orNothing(c, 1, value, fields)
+}
+
+func orNothing[T any](c codec, withFields int, value **T, fields func(codec, *T)) {
+	index := withFields
+	if *value == nil {
+		index = 1 - withFields
+	}
+	c.constructor(&index, 2, func() {
+		if index != withFields {
+			return
+		}
+		if *value == nil {
+			*value = new(T)
+		}
+		fields(c, *value)
+	})
+}
+
+// nested adapts a record's own layout for listOf and optional.
+func nested[T any, P layout[T]](c codec, record *T) { P(record).visit(c) }
+
+func hash32(c codec, hash *cardano.Hash32) { c.hash(hash[:]) }
 
 func flag(c codec, set *bool) {
 	var index int

@@ -8,18 +8,33 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
-const didPrefix = "did:vector:agent:"
+const (
+	didPrefix = "did:vector:"
+	// legacyPart follows didPrefix in a DID that names the first registry's policy.
+	legacyPart = "agent:"
+)
 
-// DID names an agent by its registry token. As an argument it may be only the
-// last segment, which leaves Policy zero until In fills it.
+// DID names an agent by its token's name, which is the same in both registries. Policy
+// is set only in the form that the first registry uses, did:vector:agent:<policy>:<name>.
 type DID struct {
 	Policy cardano.Hash28
 	Name   cardano.Hash32
 }
 
-// NewDID gives the DID of an agent whose registration spends seed.
+// IDOf names the agent, attestation or delegation whose mint spends seed.
+func IDOf(seed cardano.OutRef) cardano.Hash32 { return cardano.Sum32(serialise(seed)) }
+
+// Token is the asset that marks the record with an identifier.
+func Token(policy cardano.Hash28, id cardano.Hash32) cardano.Asset {
+	return cardano.Asset{Policy: policy, Name: string(id[:])}
+}
+
+// Canonical gives did:vector:<id>.
+func Canonical(id cardano.Hash32) DID { return DID{Name: id} }
+
+// NewDID gives the DID of an agent whose registration in the first registry spends seed.
 func NewDID(registry cardano.Hash28, seed cardano.OutRef) DID {
-	return DID{Policy: registry, Name: cardano.Sum32(serialise(seed))}
+	return DID{Policy: registry, Name: IDOf(seed)}
 }
 
 // DIDOf gives the DID that a registry token stands for, if its name has the right length.
@@ -29,7 +44,7 @@ func DIDOf(token cardano.Asset) (DID, bool) {
 	return did, len(token.Name) == len(did.Name)
 }
 
-// In completes a short DID with the registry's policy, and refuses another registry's.
+// In gives the DID's form in the first registry, and refuses another registry's.
 func (d DID) In(registry cardano.Hash28) (DID, error) {
 	if !d.Policy.IsZero() && d.Policy != registry {
 		return DID{}, fmt.Errorf("belongs to registry %s, but this network's is %s", d.Policy, registry)
@@ -37,34 +52,36 @@ func (d DID) In(registry cardano.Hash28) (DID, error) {
 	return DID{Policy: registry, Name: d.Name}, nil
 }
 
-// Asset returns the agent's token.
-func (d DID) Asset() cardano.Asset { return cardano.Asset{Policy: d.Policy, Name: string(d.Name[:])} }
+// Asset returns the agent's token in the first registry.
+func (d DID) Asset() cardano.Asset { return Token(d.Policy, d.Name) }
 
 // IsZero reports whether the DID is absent.
 func (d DID) IsZero() bool { return d == DID{} }
 
 func (d DID) String() string {
 	if d.Policy.IsZero() {
-		return d.Name.String()
+		return didPrefix + d.Name.String()
 	}
-	return didPrefix + d.Policy.String() + ":" + d.Name.String()
+	return didPrefix + legacyPart + d.Policy.String() + ":" + d.Name.String()
 }
 
 // MarshalText writes the same text as String.
 func (d DID) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
-// UnmarshalText reads a whole DID or its last segment, in any case.
+// UnmarshalText reads either form, or the last segment alone, in any case.
 func (d *DID) UnmarshalText(text []byte) error {
 	*d = DID{}
 	name, whole := strings.CutPrefix(strings.ToLower(strings.TrimSpace(string(text))), didPrefix)
 	var err error
-	if whole {
+	if rest, legacy := strings.CutPrefix(name, legacyPart); whole && legacy {
 		var policy string
-		policy, name, _ = strings.Cut(name, ":")
+		policy, name, _ = strings.Cut(rest, ":")
 		err = d.Policy.UnmarshalText([]byte(policy))
+	} else if whole && strings.HasPrefix(name, "testnet:") {
+		return errors.New("has the form did:vector:testnet:…, which is reserved and names no agent")
 	}
 	if err != nil || d.Name.UnmarshalText([]byte(name)) != nil {
-		return errors.New("must be " + didPrefix + "<56 hex digits>:<64 hex digits>, or those last 64 digits")
+		return errors.New("must be did:vector:<64 hex digits>, did:vector:agent:<56 hex digits>:<64 hex digits>, or those 64 digits alone")
 	}
 	return nil
 }

@@ -70,7 +70,8 @@ func (a Agent) Check() error {
 	return nil
 }
 
-// RegisterRedeemer mints the token of NewDID(registry, seed).
+// RegisterRedeemer mints the token of IDOf(seed): an agent's in either registry, an
+// attestation's or a delegation's.
 func RegisterRedeemer(seed cardano.OutRef) []byte {
 	var w writer
 	product(&w, func() { outRef(&w, &seed) })

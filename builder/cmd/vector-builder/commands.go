@@ -17,7 +17,7 @@ func scriptsCommand(f *flags) *cobra.Command {
 	scripts.AddCommand(&cobra.Command{
 		Use:   "fetch DIR",
 		Short: "Save the network's validators for VECTOR_SCRIPTS_DIR",
-		Long:  "Saves the registry's and the module's validators from the configured network as\nDIR/<hash>.hex, checking each hash. It prints each file's path.",
+		Long:  "Saves every contract's validators from the configured network as\nDIR/<hash>.hex, checking each hash. It prints each file's path.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := f.services()

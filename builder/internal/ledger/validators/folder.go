@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
@@ -45,26 +46,37 @@ func (f Folder) read(hash cardano.Hash28) (cardano.Script, bool, error) {
 	return script, true, nil
 }
 
+// Publisher is a Chain that also has the outputs where scripts are published.
+type Publisher interface {
+	Chain
+	UTxOsAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error)
+	UTxOsByRef(ctx context.Context, refs ...cardano.OutRef) ([]cardano.UTxO, error)
+}
+
 // Fetch saves a deployment's scripts from the chain, and returns the files written.
-func (f Folder) Fetch(ctx context.Context, chain Chain, deployment network.Deployment) ([]string, error) {
-	published, err := chain.UTxOsAt(ctx, Addresses(deployment.ModuleScripts()...)...)
+func (f Folder) Fetch(ctx context.Context, chain Publisher, deployment network.Deployment) ([]string, error) {
+	atAddresses, err := chain.UTxOsAt(ctx, Addresses(deployment.ModuleScripts()...)...)
+	if err != nil {
+		return nil, err
+	}
+	byRef, err := chain.UTxOsByRef(ctx, References(deployment.Contracts()...)...)
 	if err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(string(f), 0o755); err != nil {
 		return nil, err
 	}
-	source := NewSource(chain, "")
+	source, published := NewSource(chain, ""), slices.Concat(atAddresses, byRef)
 	var files []string
-	for _, hash := range deployment.Scripts() {
-		found, err := source.Find(ctx, hash, published)
+	for _, contract := range deployment.Contracts() {
+		found, err := source.Find(ctx, contract.Hash, published)
 		if err == nil {
-			err = os.WriteFile(f.path(hash), []byte(cardano.Hex(found.Script.Bytes).String()+"\n"), 0o644)
+			err = os.WriteFile(f.path(contract.Hash), []byte(cardano.Hex(found.Script.Bytes).String()+"\n"), 0o644)
 		}
 		if err != nil {
 			return files, err
 		}
-		files = append(files, f.path(hash))
+		files = append(files, f.path(contract.Hash))
 	}
 	return files, nil
 }

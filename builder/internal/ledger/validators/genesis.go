@@ -3,108 +3,113 @@ package validators
 import (
 	"fmt"
 	"os"
-	"time"
+	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators/standin"
-	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
-	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
 
 // Genesis is what a devnet starts with.
 type Genesis struct {
 	// Network has the start time by which a builder knows these validators.
 	Network network.Network
-	// UTxOs are the module's reference scripts, parameters, cross-references,
-	// oracle and treasury. Their references must be kept.
+	// UTxOs are the reference scripts and the contracts' settings. Their references
+	// must be kept.
 	UTxOs []cardano.UTxO
 	// Scripts are for Koios to serve by hash. As on the public networks, that is
-	// the only place where the registry's is published.
+	// the only place where the first registry's is published.
 	Scripts []cardano.Script
 }
 
 // NewGenesis deploys a public network's validators if the folder holds them, and
-// the stand-ins if it holds none. A part of a deployment is an error.
+// the stand-ins if it holds none. Validators that were deployed together must all be
+// there or all be absent; the tools of absent ones say that they lack a script.
 func NewGenesis(folder Folder) (Genesis, error) {
-	if _, err := os.ReadDir(string(folder)); folder != "" && err != nil {
+	devnet, scripts, err := folder.deployment()
+	if err != nil {
 		return Genesis{}, fmt.Errorf("VECTOR_SCRIPTS_DIR: %w", err)
 	}
-	var incomplete error
-	most := 0
-	for _, devnet := range []network.Network{network.DevnetOfTestnet, network.DevnetOfMainnet} {
-		scripts, missing, err := folder.readAll(devnet.Deployment.Scripts())
-		switch {
-		case err != nil:
-			return Genesis{}, fmt.Errorf("VECTOR_SCRIPTS_DIR: %w", err)
-		case len(missing) == 0:
-			return deploy(devnet, scripts), nil
-		case len(scripts) > most:
-			most, incomplete = len(scripts), fmt.Errorf("VECTOR_SCRIPTS_DIR holds only part of a deployment: %s is missing", folder.path(missing[0]))
+	if len(scripts) == 0 {
+		devnet = network.Devnet
+		if scripts, err = standin.Scripts(); err != nil {
+			return Genesis{}, err
 		}
 	}
-	if incomplete != nil {
-		return Genesis{}, incomplete
-	}
-	scripts, err := standin.Scripts()
-	return deploy(network.Devnet, scripts), err
-}
-
-func (f Folder) readAll(hashes []cardano.Hash28) (scripts []cardano.Script, missing []cardano.Hash28, err error) {
-	for _, hash := range hashes {
-		script, found, err := f.read(hash)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case found:
-			scripts = append(scripts, script)
-		default:
-			missing = append(missing, hash)
+	genesis := Genesis{Network: devnet}
+	for _, contract := range devnet.Deployment.Contracts() {
+		if script, found := scripts[contract.Hash]; found {
+			genesis.Scripts = append(genesis.Scripts, script)
 		}
 	}
-	return scripts, missing, nil
+	genesis.deployFirstModule(scripts)
+	genesis.publishReferences(scripts)
+	genesis.deployIdentity()
+	return genesis, nil
 }
 
-const (
-	ap3x = amount.PerAP3X
-	day  = int64(24 * time.Hour / time.Millisecond)
+type scriptsByHash = map[cardano.Hash28]cardano.Script
 
-	treasuryBatches = 3
-)
-
-// devnetParams are the values that the public networks were deployed with.
-var devnetParams = records.Params{
-	MinProposalStake: 25 * ap3x, MinCritiqueStake: 5 * ap3x, MinEndorsement: 10 * ap3x,
-	MinReviewWindow: 3 * day, MaxReviewWindow: 28 * day,
-	MaxAmendments: 5, MaxActiveProposals: 3, Cooldown: day,
-	ProposerShare: 7000, CriticShare: 2000, ProtocolFee: 1000,
-	MinReward: 50 * ap3x, MaxReward: 500 * ap3x, MaxIncorporated: 10, MaxTreasuryRequest: 10_000 * ap3x,
-	EmergencyMultiplier: 5000, EmergencyWindow: day / 2, ExecutionDelay: 7 * day,
-	MinPredictionPool: 100 * ap3x, PoolLow: 500 * ap3x, PoolCritical: 100 * ap3x,
-}
-
-func deploy(devnet network.Network, scripts []cardano.Script) Genesis {
-	d := devnet.Deployment
-	genesis := Genesis{Network: devnet, Scripts: scripts}
-	// The first output is the parameters', and the others follow it in one transaction.
-	add := func(holder cardano.Hash28, value cardano.Value, datum []byte, script *cardano.Script) {
-		genesis.UTxOs = append(genesis.UTxOs, cardano.UTxO{
-			Ref:    cardano.OutRef{TxHash: d.ParamsRef.TxHash, Index: d.ParamsRef.Index + uint32(len(genesis.UTxOs))},
-			Output: cardano.Output{Address: cardano.ScriptAddress(holder), Value: value, Datum: datum, Script: script},
-		})
+// deployment finds the network of which the folder holds the most scripts.
+func (f Folder) deployment() (devnet network.Network, scripts scriptsByHash, err error) {
+	if _, err := os.ReadDir(string(f)); f != "" && err != nil {
+		return devnet, nil, err
 	}
-	marker := cardano.Token{Asset: cardano.Asset{Policy: d.CrossRefsPolicy, Name: "governance_refs"}, Quantity: 1}
-	add(d.ParamsHolder, cardano.NewValue(3*ap3x), records.Encode(devnetParams), nil)
-	add(d.OracleHolder, cardano.NewValue(3*ap3x, marker), records.Encode(records.CrossRefsOf(d)), nil)
-	// Nobody has the oracle's key, so nothing is adopted or rejected on a devnet.
-	add(d.OracleHolder, cardano.NewValue(3*ap3x), records.Encode(records.Oracle{Treasury: d.TreasuryHolder, Active: true}), nil)
-	for id := range int64(treasuryBatches) {
-		add(d.TreasuryHolder, cardano.NewValue(30*ap3x), records.Encode(records.TreasuryBatch{ID: id + 1, Active: true}), nil)
-	}
-	for _, script := range scripts {
-		if hash := script.Hash(); hash != d.Registry {
-			add(hash, cardano.NewValue(50*ap3x), nil, &script)
+	for _, candidate := range []network.Network{network.DevnetOfTestnet, network.DevnetOfMainnet} {
+		found, err := f.readAll(candidate.Deployment.Contracts())
+		if err != nil {
+			return devnet, nil, err
+		}
+		if len(found) > len(scripts) {
+			devnet, scripts = candidate, found
 		}
 	}
-	return genesis
+	isHeld := func(contract network.Contract) bool { _, held := scripts[contract.Hash]; return held }
+	for _, part := range devnet.Deployment.Parts() {
+		missing := slices.DeleteFunc(slices.Clone(part), isHeld)
+		// Both networks have the first registry, so alone it is the start of a deployment.
+		if len(missing) > 0 && (len(missing) < len(part) || len(scripts) == 1) {
+			return devnet, nil, fmt.Errorf("it holds only part of a deployment: %s is missing", f.path(missing[0].Hash))
+		}
+	}
+	return devnet, scripts, nil
+}
+
+func (f Folder) readAll(contracts []network.Contract) (scriptsByHash, error) {
+	scripts := scriptsByHash{}
+	for _, contract := range contracts {
+		script, found, err := f.read(contract.Hash)
+		if err != nil {
+			return nil, err
+		} else if found {
+			scripts[contract.Hash] = script
+		}
+	}
+	return scripts, nil
+}
+
+// publishReferences puts each script where its contract says, at an address whose
+// key nobody has.
+func (g *Genesis) publishReferences(scripts scriptsByHash) {
+	for _, contract := range g.Network.Deployment.Contracts() {
+		if script, found := scripts[contract.Hash]; found && !contract.Reference.TxHash.IsZero() {
+			g.add(contract.Reference, cardano.Output{Address: cardano.EnterpriseAddress(cardano.Hash28{}), Value: cardano.NewValue(100 * ap3x), Script: &script})
+		}
+	}
+}
+
+func (g *Genesis) deployIdentity() {
+	identity := g.Network.Deployment.Identity
+	if identity.Registry.IsZero() {
+		return
+	}
+	g.add(identity.Config, cardano.Output{
+		Address: cardano.ScriptAddress(identity.ConfigHolder), Datum: wire.Bytes(nil, identity.Arbiter[:]),
+		Value: cardano.NewValue(3*ap3x, cardano.Token{Asset: identity.ConfigToken, Quantity: 1}),
+	})
+}
+
+func (g *Genesis) add(ref cardano.OutRef, output cardano.Output) {
+	g.UTxOs = append(g.UTxOs, cardano.UTxO{Ref: ref, Output: output})
 }

@@ -1,4 +1,4 @@
-// Package validators finds the registry's and the module's scripts, whose deployed
+// Package validators finds the contracts' scripts, whose deployed
 // bytecode is not part of this project, and deploys them on a devnet. No script is
 // used unless it has the hash that was asked for.
 package validators
@@ -10,6 +10,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/network"
 )
 
 // Unavailable is the code of a script that could not be had from anywhere.
@@ -17,7 +18,6 @@ const Unavailable fault.Code = "script_unavailable"
 
 // Chain is the part of the chain client that scripts come from.
 type Chain interface {
-	UTxOsAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error)
 	Script(ctx context.Context, hash cardano.Hash28) (cardano.Script, error)
 }
 
@@ -45,6 +45,17 @@ func Addresses(hashes ...cardano.Hash28) []cardano.Address {
 		addresses[i] = cardano.ScriptAddress(hash)
 	}
 	return addresses
+}
+
+// References gives the outputs where contracts are published, for those that have one.
+func References(contracts ...network.Contract) []cardano.OutRef {
+	var refs []cardano.OutRef
+	for _, contract := range contracts {
+		if !contract.Reference.TxHash.IsZero() {
+			refs = append(refs, contract.Reference)
+		}
+	}
+	return refs
 }
 
 // Find prefers a reference among published, and otherwise gives what Script does.

@@ -22,19 +22,19 @@ func TestFetchedScriptsAreReadBackWithoutTheChain(t *testing.T) {
 	folder := validators.Folder(filepath.Join(t.TempDir(), "scripts"))
 	files, err := folder.Fetch(t.Context(), c.Client, deployment)
 	require.NoError(t, err)
-	require.Len(t, files, len(deployment.Scripts()))
+	require.Len(t, files, len(deployment.Contracts()))
 
 	saved, err := os.ReadFile(files[0])
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(files[0], []byte("\ufeff"+strings.ToUpper(strings.TrimSpace(string(saved)))+"\r\n"), 0o600))
-	for _, hash := range deployment.Scripts() {
-		script, err := validators.NewSource(nil, folder).Script(t.Context(), hash)
+	for _, contract := range deployment.Contracts() {
+		script, err := validators.NewSource(nil, folder).Script(t.Context(), contract.Hash)
 		require.NoError(t, err)
-		assert.Equal(t, hash, script.Hash())
+		assert.Equal(t, contract.Hash, script.Hash())
 	}
 
 	require.NoError(t, os.WriteFile(files[1], saved, 0o600))
-	_, err = validators.NewSource(c.Client, folder).Script(t.Context(), deployment.ProposalMint)
+	_, err = validators.NewSource(c.Client, folder).Script(t.Context(), deployment.ProposalSpend)
 	assert.Equal(t, validators.Unavailable, fault.CodeOf(err))
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/blinklabs-io/plutigo/builtin"
 	"github.com/blinklabs-io/plutigo/lang"
@@ -30,9 +31,11 @@ type form struct {
 	items []form
 }
 
+var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`;.*|"[^"]*"|[()\[\]]|[^\s()\[\]]+`) })
+
 func parse(source string) []form {
 	stack := make([]form, 1)
-	for _, token := range regexp.MustCompile(`;.*|"[^"]*"|[()\[\]]|[^\s()\[\]]+`).FindAllString(source, -1) {
+	for _, token := range tokenPattern().FindAllString(source, -1) {
 		next := form{atom: token}
 		switch token[0] {
 		case ';':

@@ -73,3 +73,15 @@
   (let ([_ _ _ _ _ _ _ _ keys] tx) (and (= (tag owner) 0) (any (same (inner owner)) (unListData keys)))))
 (def (pays owner least)
   (any (fn (output) (and (same (guard output) owner) (<= least (coin output)))) outputs))
+
+; The second generation's stand-ins check only what all of its validators share.
+; Golden files hold what the deployed ones accepted.
+
+(def (bound-time end) (int (inner (inner end))))
+(def (lasts-an-hour-at-most _)
+  (let ([_ _ _ _ _ _ _ interval] tx [from until] interval)
+    (must "the validity interval has both bounds, an hour apart at most"
+      (and (= (tag (inner from)) 1) (= (tag (inner until)) 1)
+           (<= (bound-time until) (+ (bound-time from) 3600000))))))
+; The name gives each script a hash of its own.
+(def (accepts-all name) (must name true))

@@ -1,6 +1,7 @@
 package standin_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,9 +14,12 @@ import (
 // After a change to the sources, copy the new hashes into pkg/network. The
 // module's scripts contain the registry's hash, so that one comes first.
 func TestSourcesHaveThePublishedHashes(t *testing.T) {
-	scripts, err := standin.Scripts()
+	scripts, err := standin.ByName()
 	require.NoError(t, err)
-	for i, published := range network.Devnet.Deployment.Scripts() {
-		assert.Equal(t, published.String(), scripts[i].Hash().String())
+	contracts := network.Devnet.Deployment.Contracts()
+	assert.Len(t, scripts, len(contracts))
+	for name, script := range scripts {
+		isPublished := slices.ContainsFunc(contracts, func(contract network.Contract) bool { return contract.Hash == script.Hash() })
+		assert.True(t, isPublished, "%s has hash %s", name, script.Hash())
 	}
 }
