@@ -38,6 +38,8 @@ type Config struct {
 	Latency time.Duration
 	// KoiosMaxBody is the largest request that Koios takes: by default 1 kB.
 	KoiosMaxBody int64
+	// Clock replaces this machine's.
+	Clock func() time.Time
 }
 
 // Devnet is an http.Handler, and safe for concurrent use.
@@ -62,6 +64,9 @@ type Devnet struct {
 
 // New makes the first block. No other comes by itself until Run is called.
 func New(config Config) (*Devnet, error) {
+	if config.Clock == nil {
+		config.Clock = time.Now
+	}
 	var written ogmios.Parameters
 	if err := json.Unmarshal(paramsJSON, &written); err != nil {
 		return nil, err
@@ -153,7 +158,7 @@ func (d *Devnet) newest() *block {
 
 // slot follows this machine's clock, as clients that read their own expect, but
 // never goes back.
-func (d *Devnet) slot() uint64 { return max(d.tip().slot, d.timeline.Slot(time.Now().Add(d.advanced))) }
+func (d *Devnet) slot() uint64 { return max(d.tip().slot, d.timeline.Slot(d.config.Clock().Add(d.advanced))) }
 
 // Strangers' metadata and datums must not make a reply impossible to write.
 var tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

@@ -1,0 +1,63 @@
+package identity
+
+import (
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
+)
+
+// maxPattern is the most bytes in an action or a resource.
+const maxPattern = 256
+
+// Delegation is one link of a chain of delegations.
+type Delegation struct {
+	Place
+	records.Delegation
+	// From is nil if the delegator is a principal.
+	From, To *Agent
+	// Above is the parent link. It is nil for a root, and if the parent has been ended.
+	Above *Delegation
+}
+
+// References lists the outputs that a validator reads to allow the delegation's use.
+func (d *Delegation) References() []cardano.UTxO {
+	var utxos []cardano.UTxO
+	for ; d != nil; d = d.Above {
+		utxos = append(append(append(utxos, d.UTxO), d.To.References()...), d.From.References()...)
+	}
+	return utxos
+}
+
+// CheckUse refuses what the delegate's key may not do throughout the span.
+func (d *Delegation) CheckUse(action, resource string, span records.Span) error {
+	switch {
+	case !records.Covers(d.Actions, action):
+		return fault.New(CodeNotAuthorised, "delegation %s does not cover the action %s.", d.ID, untrusted.Quote(action, maxPattern))
+	case !records.Covers(d.Resources, resource):
+		return fault.New(CodeNotAuthorised, "delegation %s does not cover the resource %s.", d.ID, untrusted.Quote(resource, maxPattern))
+	case span.Lo < d.NotBefore || span.Hi > d.NotAfter:
+		return fault.New(CodeNotAuthorised, "delegation %s holds from %s to %s, which does not cover %s to %s.",
+			d.ID, when(d.NotBefore), when(d.NotAfter), when(span.Lo), when(span.Hi))
+	}
+	return d.CheckChain(span)
+}
+
+// CheckChain refuses a delegation unless every link up to the root stands throughout the span.
+func (d *Delegation) CheckChain(span records.Span) error {
+	if err := d.To.CheckActive(span); err != nil {
+		return err
+	}
+	if err := d.To.CheckLists(d.DelegateKey, records.ForDelegation); err != nil {
+		return err
+	}
+	switch {
+	case d.Above != nil:
+		return d.Above.CheckChain(span)
+	case d.Parent != nil:
+		return fault.New(CodeNotAuthorised, "delegation %s passes on %s, which has been ended.", d.ID, *d.Parent)
+	case d.From != nil:
+		return d.From.CheckActive(span)
+	}
+	return nil
+}
