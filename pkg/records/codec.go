@@ -26,6 +26,8 @@ type codec interface {
 	natural(n *uint64)
 	text(s *string)
 	hash(h []byte)
+	// data visits any one item, as its CBOR.
+	data(item *[]byte)
 }
 
 // layout is a pointer to a record.

@@ -3,6 +3,8 @@ package records
 import (
 	"math"
 	"strings"
+
+	"github.com/fxamacker/cbor/v2"
 )
 
 const (
@@ -178,4 +180,13 @@ func (r *reader) hash(into []byte) {
 	content := r.bytes()
 	r.require(len(content) == len(into))
 	copy(into, content)
+}
+
+// data fails beyond the library's limit of 32 levels.
+func (r *reader) data(into *[]byte) {
+	r.item()
+	rest, err := cbor.UnmarshalFirst([]byte(r.rest), new(cbor.RawMessage))
+	if r.require(err == nil); !r.failed {
+		*into = []byte(r.take(uint64(len(r.rest) - len(rest))))
+	}
 }

@@ -54,6 +54,7 @@ func (w *writer) sequence(items func()) {
 func (w *writer) integer(n *int64)  { w.out = wire.Int(w.out, *n) }
 func (w *writer) natural(n *uint64) { w.out = wire.Uint(w.out, *n) }
 func (w *writer) hash(h []byte)     { w.out = wire.Bytes(w.out, h) }
+func (w *writer) data(item *[]byte) { w.out = append(w.out, *item...) }
 
 func (w *writer) text(s *string) {
 	if len(*s) <= maxChunk {
