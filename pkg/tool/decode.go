@@ -31,6 +31,9 @@ type Abbreviated interface{ Expand(text []byte) error }
 // objectText is text that may be a JSON object, which some clients parse and send as one.
 type objectText interface{ AcceptsObject() }
 
+// Clearable is an optional argument for which null means "remove the value", not "absent".
+type Clearable interface{ Clear() }
+
 const maxShownName = 64
 
 // Decode reads raw JSON arguments into a struct. Numbers never pass through a
@@ -206,6 +209,10 @@ func unknownArgument(path, name string, fields []field) error {
 }
 
 func (f field) decode(path string, raw jsontext.Value, into reflect.Value) error {
+	if target, ok := into.Addr().Interface().(Clearable); ok && strings.Trim(string(raw), `"`) == "null" {
+		target.Clear()
+		return nil
+	}
 	if f.isAbsent(raw) {
 		switch {
 		case !f.optional:

@@ -95,8 +95,10 @@ type lookup struct {
 	name    string
 	body    koios.Query // nil for a GET
 	oldBody koios.Query // for a server that refuses body's flags
-	query   string
-	counted bool
+	// arguments are a GET's, each followed by &. They come before query in the URL.
+	arguments string
+	query     string
+	counted   bool
 }
 
 // page is some rows, and how many there are in all: -1 if the server did not say.
@@ -164,7 +166,7 @@ var errUnknownArgument = errors.New("unknown function or argument, " + koios.Unk
 
 func fetch[Row any](ctx context.Context, c *Client, e *endpoint, l lookup) (found page[Row], err error) {
 	// People give the URL both with the API's prefix and without.
-	url := strings.Replace(e.at(koios.Prefix+l.name, l.query), "/api/v1"+koios.Prefix, koios.Prefix, 1)
+	url := strings.Replace(e.at(koios.Prefix+l.name, l.arguments+l.query), "/api/v1"+koios.Prefix, koios.Prefix, 1)
 	m := message{url: url, contentType: jsonType}
 	if l.counted {
 		m.prefer = "count=exact"

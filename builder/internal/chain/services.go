@@ -31,6 +31,8 @@ type Index interface {
 	InBlock(ctx context.Context, hash cardano.Hash32) (bool, error)
 	AbsentAt(ctx context.Context, hash cardano.Hash32, slot uint64) (bool, error)
 	AssetUTxOs(ctx context.Context, assets ...cardano.Asset) ([]cardano.UTxO, error)
+	AssetTxs(ctx context.Context, asset cardano.Asset, limit int) ([]cardano.Hash32, error)
+	FirstMinted(ctx context.Context, policy cardano.Hash28, limit int) ([]cardano.Asset, error)
 	Script(ctx context.Context, hash cardano.Hash28) (cardano.Script, error)
 	Datum(ctx context.Context, hash cardano.Hash32) ([]byte, error)
 }

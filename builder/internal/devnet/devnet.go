@@ -158,7 +158,9 @@ func (d *Devnet) newest() *block {
 
 // slot follows this machine's clock, as clients that read their own expect, but
 // never goes back.
-func (d *Devnet) slot() uint64 { return max(d.tip().slot, d.timeline.Slot(d.config.Clock().Add(d.advanced))) }
+func (d *Devnet) slot() uint64 {
+	return max(d.tip().slot, d.timeline.Slot(d.config.Clock().Add(d.advanced)))
+}
 
 // Strangers' metadata and datums must not make a reply impossible to write.
 var tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

@@ -18,16 +18,18 @@ import (
 type koiosQuery func(d *Devnet, body []byte, p paging) (page any, shown, total int, err *koiosError)
 
 var koiosQueries = map[string]koiosQuery{
-	"tip":          queryOf((*Devnet).tipRows, nil),
-	"genesis":      queryOf((*Devnet).genesisRows, nil),
-	"address_txs":  queryOf((*Devnet).addressTxs, addressTxColumns),
-	"address_info": queryOf((*Devnet).addressInfo, nil),
-	"asset_utxos":  queryOf((*Devnet).assetUTxOs, assetUTxOColumns),
-	"tx_info":      queryOf((*Devnet).txInfo, nil),
-	"tx_status":    queryOf((*Devnet).txStatus, nil),
-	"tx_metadata":  queryOf((*Devnet).txMetadata, nil),
-	"script_info":  queryOf((*Devnet).scriptInfo, nil),
-	"datum_info":   queryOf((*Devnet).datumInfo, nil),
+	"tip":               queryOf((*Devnet).tipRows, nil),
+	"genesis":           queryOf((*Devnet).genesisRows, nil),
+	"address_txs":       queryOf((*Devnet).addressTxs, addressTxColumns),
+	"address_info":      queryOf((*Devnet).addressInfo, nil),
+	"asset_utxos":       queryOf((*Devnet).assetUTxOs, assetUTxOColumns),
+	"asset_txs":         queryOf((*Devnet).assetTxs, addressTxColumns),
+	"policy_asset_info": queryOf((*Devnet).policyAssets, policyAssetColumns),
+	"tx_info":           queryOf((*Devnet).txInfo, nil),
+	"tx_status":         queryOf((*Devnet).txStatus, nil),
+	"tx_metadata":       queryOf((*Devnet).txMetadata, nil),
+	"script_info":       queryOf((*Devnet).scriptInfo, nil),
+	"datum_info":        queryOf((*Devnet).datumInfo, nil),
 }
 
 // columns are those by which rows can be ordered.
@@ -94,6 +96,22 @@ func pagingOf(query url.Values) (paging, *koiosError) {
 	return p, nil
 }
 
+// koiosGets are the queries that answer a GET, with their arguments in the URL.
+var koiosGets = []string{"tip", "genesis", "asset_txs", "policy_asset_info"}
+
+// takeArguments moves a query's own arguments from a URL's parameters into a JSON body.
+func takeArguments(parameters url.Values) []byte {
+	arguments := map[string]string{}
+	for name := range parameters {
+		if strings.HasPrefix(name, "_") {
+			arguments[name] = parameters.Get(name)
+			parameters.Del(name)
+		}
+	}
+	body, _ := json.Marshal(arguments, tolerant) // any texts can be written
+	return body
+}
+
 func (d *Devnet) serveKoios(w http.ResponseWriter, r *http.Request, name string) {
 	query := koiosQueries[name]
 	if query == nil {
@@ -101,14 +119,15 @@ func (d *Devnet) serveKoios(w http.ResponseWriter, r *http.Request, name string)
 		return
 	}
 	d.requests.count(name)
-	body := []byte("{}")
-	if r.Method != http.MethodGet || name != "tip" && name != "genesis" {
+	parameters := r.URL.Query()
+	body := takeArguments(parameters)
+	if r.Method != http.MethodGet || !slices.Contains(koiosGets, name) {
 		var ok bool
 		if body, ok = readPost(w, r, cmp.Or(d.config.KoiosMaxBody, koios.MaxBody)); !ok {
 			return
 		}
 	}
-	p, refused := pagingOf(r.URL.Query())
+	p, refused := pagingOf(parameters)
 	if refused != nil {
 		writeJSON(w, refused.status, refused.body)
 		return

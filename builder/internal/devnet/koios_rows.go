@@ -40,11 +40,15 @@ func (d *Devnet) addressTxs(query koios.AddressTxsQuery) (rows []koios.AddressTx
 	}
 	for _, t := range distinct(txs) {
 		if t.block.height >= query.FromHeight {
-			rows = append(rows, koios.AddressTx{Hash: t.hash, Epoch: d.timeline.Epoch(t.block.slot), Height: t.block.height, Time: d.unixTime(t.block)})
+			rows = append(rows, d.txRow(t))
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b koios.AddressTx) int { return cmp.Compare(b.Height, a.Height) })
 	return rows
+}
+
+func (d *Devnet) txRow(t *transaction) koios.AddressTx {
+	return koios.AddressTx{Hash: t.hash, Epoch: d.timeline.Epoch(t.block.slot), Height: t.block.height, Time: d.unixTime(t.block)}
 }
 
 type addressQuery struct {
