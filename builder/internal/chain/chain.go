@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
@@ -19,6 +20,10 @@ const (
 	Unavailable fault.Code = "upstream_unavailable"
 	// Refused means that a service would not take this query.
 	Refused fault.Code = "upstream_refused"
+	// Stale means that every node trails the chain, so that nothing can be built.
+	Stale fault.Code = "stale_node"
+	// Busy means that too many large replies were being read.
+	Busy fault.Code = "server_busy"
 	// WrongChain means that the configured URLs do not all serve one chain.
 	WrongChain fault.Code = "wrong_chain"
 
@@ -86,6 +91,14 @@ type Client struct {
 	ogmios, koios, submit *upstream
 	// start is the first start time that an Ogmios gave. It says which chain this is.
 	start atomic.Pointer[time.Time]
+
+	timeline   atomic.Pointer[ledger.Timeline] // of a public network
+	comparison atomic.Pointer[comparison]
+	switches   atomic.Uint64
+
+	bodyLimit    atomic.Int32 // a position in bodyLimits
+	replyPlaces  replyPlaces
+	addressReads sharedReads
 }
 
 // New does no I/O.
@@ -103,7 +116,7 @@ func New(config Config) *Client {
 			IdleConnTimeout:     time.Minute, // Ogmios hangs up after 90 s
 		}
 	}
-	c := &Client{config: config}
+	c := &Client{config: config, replyPlaces: newReplyPlaces(), addressReads: sharedReads{byKey: map[string]*equalReads{}}}
 	c.ogmios = newUpstream(Ogmios, config.Ogmios, c.identifyOgmios)
 	c.koios = newUpstream(Koios, config.Koios, c.identifyKoios)
 	c.submit = newUpstream(SubmitAPI, config.Submit, nil)

@@ -70,7 +70,7 @@ func (c *Client) indexTipOf(ctx context.Context, e *endpoint) (IndexTip, error) 
 // has: 0 for one in its newest block. Up to 12 hashes go in one request, so that their
 // answers are of one state of one index.
 func (c *Client) Confirmations(ctx context.Context, hashes ...cardano.Hash32) (map[cardano.Hash32]uint64, error) {
-	rows, err := inBatches(ctx, hashes, hashesPerBody, func(ctx context.Context, batch []cardano.Hash32) ([]koios.TxStatus, error) {
+	rows, err := inBatches(ctx, c, hashes, hashBatches, func(ctx context.Context, batch []cardano.Hash32) ([]koios.TxStatus, error) {
 		found, err := ask[koios.TxStatus](ctx, c, lookup{name: "tx_status", body: koios.TxQuery{Hashes: batch}})
 		return found.rows, err
 	})

@@ -7,9 +7,7 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"sync"
 
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
@@ -31,8 +29,6 @@ type reply struct {
 	body   []byte
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 // exchange sends a message and hands the reply to read. It follows no redirect,
 // which would repeat a POST as a GET.
 func (c *Client) exchange(ctx context.Context, m message, read func(reply) error) error {
@@ -45,15 +41,7 @@ func (c *Client) exchange(ctx context.Context, m message, read func(reply) error
 		return interrupted(ctx, "could not be reached", err)
 	}
 	defer response.Body.Close()
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	buffer.Reset()
-	if size, err := buffer.ReadFrom(io.LimitReader(response.Body, c.config.MaxReply+1)); err != nil {
-		return interrupted(ctx, "broke off its reply", err)
-	} else if size > c.config.MaxReply {
-		return &problem{code: Refused, what: fmt.Sprintf("has more to send than the limit of %d bytes", c.config.MaxReply)}
-	}
-	return read(reply{response.StatusCode, response.Header, buffer.Bytes()})
+	return c.receive(ctx, response.Body, func(body []byte) error { return read(reply{response.StatusCode, response.Header, body}) })
 }
 
 func (m message) request(ctx context.Context) (*http.Request, error) {

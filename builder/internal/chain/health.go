@@ -40,13 +40,20 @@ func (h Health) Up(service Service) bool {
 }
 
 // Health probes every URL at once. Those that fail, or are still catching up with
-// the chain, begin a cooldown.
+// the chain, begin a cooldown. A stale node is not healthy.
 func (c *Client) Health(ctx context.Context) Health {
 	probes := map[*upstream]func(context.Context, *endpoint, *EndpointHealth) error{
 		c.ogmios: c.probeOgmios, c.koios: c.probeKoios, c.submit: c.probeSubmit,
 	}
 	health := make(Health, 0, len(c.config.Ogmios)+len(c.config.Koios)+len(c.config.Submit))
 	var probing sync.WaitGroup
+	probing.Go(func() {
+		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+		defer cancel()
+		if _, err := c.StartTime(ctx); err == nil {
+			_, _ = c.compareTips(ctx) // it fails only with Ogmios, whose probe says why
+		}
+	})
 	for _, u := range []*upstream{c.ogmios, c.koios, c.submit} {
 		for _, e := range u.endpoints {
 			health = append(health, EndpointHealth{Service: u.service, Endpoint: e.position})
@@ -62,6 +69,11 @@ func (c *Client) Health(ctx context.Context) Health {
 		}
 	}
 	probing.Wait()
+	for i, e := range c.ogmios.endpoints {
+		if why := e.staleness.Load(); why != nil && health[i].Healthy() {
+			health[i].Problem = *why + ", so it is passed over"
+		}
+	}
 	return health
 }
 

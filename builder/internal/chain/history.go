@@ -3,7 +3,9 @@ package chain
 import (
 	"context"
 	"encoding/json/jsontext"
+	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/blinklabs-io/plutigo/data"
@@ -17,8 +19,12 @@ import (
 type HistoryQuery struct {
 	Addresses   []cardano.Address
 	OldestFirst bool
-	Offset      int
-	Limit       int // 0 for all
+	// From and Before bound the blocks' times, unless they are zero.
+	From, Before time.Time
+	// FromHeight is the lowest block to look in. It saves the index work, as the times do not.
+	FromHeight uint64
+	Offset     int
+	Limit      int // 0 for all
 }
 
 // History is one page. Within a block, transactions are in the order of their hashes.
@@ -41,12 +47,18 @@ func (c *Client) AddressTxs(ctx context.Context, q HistoryQuery) (History, error
 	if len(q.Addresses) == 0 {
 		return History{}, nil
 	}
-	order := "block_height.desc,tx_hash.asc"
+	query := "order=block_height.desc,tx_hash.asc"
 	if q.OldestFirst {
-		order = "block_height.asc,tx_hash.asc"
+		query = "order=block_height.asc,tx_hash.asc"
 	}
-	body := koios.AddressTxsQuery{Addresses: texts(q.Addresses)}
-	found, err := list[koios.AddressTx](ctx, c, lookup{name: "address_txs", body: body, counted: true}, order, q.Offset, q.Limit)
+	if !q.From.IsZero() {
+		query += "&block_time=gte." + blockTime(q.From)
+	}
+	if !q.Before.IsZero() {
+		query += "&block_time=lt." + blockTime(q.Before)
+	}
+	body := koios.AddressTxsQuery{Addresses: texts(q.Addresses), FromHeight: q.FromHeight}
+	found, err := list[koios.AddressTx](ctx, c, lookup{name: "address_txs", body: body, query: query, counted: true}, q.Offset, q.Limit)
 	if err != nil {
 		return History{}, err
 	}
@@ -61,6 +73,11 @@ func (c *Client) AddressTxs(ctx context.Context, q HistoryQuery) (History, error
 		}
 	}
 	return history, nil
+}
+
+// blockTime rounds a bound up to the whole seconds of Koios's column, which has 32 bits.
+func blockTime(bound time.Time) string {
+	return strconv.FormatInt(min(max(bound.Add(time.Second-1).Unix(), 0), math.MaxInt32), 10)
 }
 
 // InBlock reports whether the index has the transaction in a block, the newest included.
@@ -123,30 +140,36 @@ type Detail uint8
 const (
 	// Coins gives the inputs' and outputs' addresses and coin.
 	Coins Detail = iota
-	// Outline adds the metadata and the redeemers.
+	// Transfers is Coins with the tokens and the metadata.
+	Transfers
+	// Outline is Coins with the metadata and the redeemers.
 	Outline
-	// Whole adds tokens, datums and reference scripts.
+	// Whole is all of that, with datums and reference scripts.
 	Whole
 )
 
 // TxInfo returns those of the transactions that the index knows, in the order given.
+// Beside an error it returns the ones that it had read, which are worth keeping.
 func (c *Client) TxInfo(ctx context.Context, detail Detail, hashes ...cardano.Hash32) ([]TxInfo, error) {
-	return inBatches(ctx, hashes, hashesPerBody, func(ctx context.Context, batch []cardano.Hash32) (infos []TxInfo, err error) {
+	rows, err := inBatches(ctx, c, hashes, hashBatches, func(ctx context.Context, batch []cardano.Hash32) ([]koios.TxInfo, error) {
 		plain := koios.TxQuery{Hashes: batch}
 		flagged := koios.TxInfoQuery{
-			TxQuery: plain, Inputs: true, Metadata: detail >= Outline, Scripts: detail >= Outline, Assets: detail == Whole, Bytecode: detail == Whole,
+			TxQuery: plain, Inputs: true, Metadata: detail >= Transfers, Assets: detail == Transfers || detail == Whole, Scripts: detail >= Outline, Bytecode: detail == Whole,
 		}
 		found, err := ask[koios.TxInfo](ctx, c, lookup{name: "tx_info", body: flagged, oldBody: plain})
-		if err != nil {
-			return nil, err
-		}
-		for _, hash := range batch {
-			if i := slices.IndexFunc(found.rows, func(row koios.TxInfo) bool { return row.Hash == hash }); i >= 0 {
-				infos = append(infos, txInfoOf(found.rows[i]))
-			}
-		}
-		return infos, nil
+		return found.rows, err
 	})
+	byHash := make(map[cardano.Hash32]*koios.TxInfo, len(rows))
+	for i := range rows {
+		byHash[rows[i].Hash] = &rows[i]
+	}
+	var infos []TxInfo
+	for _, hash := range hashes {
+		if row := byHash[hash]; row != nil {
+			infos = append(infos, txInfoOf(*row))
+		}
+	}
+	return infos, err
 }
 
 func txInfoOf(row koios.TxInfo) TxInfo {

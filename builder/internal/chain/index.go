@@ -11,32 +11,20 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
-const (
-	// These many fit in a body of koios.MaxBody bytes.
-	hashesPerBody = 12
-	assetsPerBody = 7
-	// parallelBatches stays well within Koios's 100 requests in 10 s.
-	parallelBatches = 5
-	// maxPages ends a listing whose server ignores offsets.
-	maxPages = 200
-)
-
 // AssetUTxOs returns the outputs that hold any of the assets, sorted. The index
 // trails the node, so confirm one with UTxOsByRef before spending it.
 func (c *Client) AssetUTxOs(ctx context.Context, assets ...cardano.Asset) ([]cardano.UTxO, error) {
-	rows, err := inBatches(ctx, assets, assetsPerBody, func(ctx context.Context, batch []cardano.Asset) ([]koios.AssetUTxO, error) {
+	rows, err := inBatches(ctx, c, assets, assetBatches, func(ctx context.Context, batch []cardano.Asset) ([]koios.AssetUTxO, error) {
 		body := koios.AssetUTxOsQuery{Extended: true}
 		for _, asset := range batch {
 			body.Assets = append(body.Assets, [2]cardano.Hex{asset.Policy[:], cardano.Hex(asset.Name)})
 		}
-		found, err := list[koios.AssetUTxO](ctx, c, lookup{name: "asset_utxos", body: body}, "tx_hash.asc,tx_index.asc", 0, 0)
+		found, err := list[koios.AssetUTxO](ctx, c, lookup{name: "asset_utxos", body: body, query: "order=tx_hash.asc,tx_index.asc"}, 0, 0)
 		return found.rows, err
 	})
 	if err != nil {
@@ -77,16 +65,20 @@ func (c *Client) Datum(ctx context.Context, hash cardano.Hash32) ([]byte, error)
 	return nil, fault.New(fault.NotFound, "Koios has no datum whose hash is %s", hash)
 }
 
-// identifyKoios accepts a server that does not offer its genesis.
+// identifyKoios accepts a server that does not give its genesis, for whatever reason:
+// if it is down, the request that follows says so.
 func (c *Client) identifyKoios(ctx context.Context, e *endpoint) (time.Time, error) {
-	found, err := fetch[koios.Genesis](ctx, c, e, lookup{name: "genesis"})
+	deadline, _ := ctx.Deadline() // every attempt has one
+	half, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	defer cancel()
+	found, err := fetch[koios.Genesis](half, c, e, lookup{name: "genesis"})
 	switch {
-	case err == nil && len(found.rows) > 0 && found.rows[0].SystemStart != 0:
-		return time.Unix(found.rows[0].SystemStart, 0), nil
-	case err == nil || problemOf(err).code == Refused:
-		return time.Time{}, nil
-	default:
+	case errors.Is(err, errRateLimited) || ctx.Err() != nil:
 		return time.Time{}, err
+	case len(found.rows) > 0 && found.rows[0].SystemStart != 0:
+		return time.Unix(found.rows[0].SystemStart, 0), nil
+	default:
+		return time.Time{}, nil
 	}
 }
 
@@ -99,50 +91,6 @@ type lookup struct {
 	arguments string
 	query     string
 	counted   bool
-}
-
-// page is some rows, and how many there are in all: -1 if the server did not say.
-type page[Row any] struct {
-	rows  []Row
-	total int
-}
-
-// list reads limit rows from offset, or all of them if limit is 0.
-func list[Row any](ctx context.Context, c *Client, l lookup, order string, offset, limit int) (all page[Row], err error) {
-	for range maxPages {
-		wanted := koios.MaxRows
-		if limit > 0 {
-			wanted = min(wanted, limit-len(all.rows))
-		}
-		l.query = fmt.Sprintf("order=%s&limit=%d&offset=%d", order, wanted, offset+len(all.rows))
-		next, err := ask[Row](ctx, c, l)
-		if err != nil {
-			return page[Row]{}, err
-		}
-		all = page[Row]{append(all.rows, next.rows...), next.total}
-		if len(next.rows) < wanted || len(all.rows) == limit {
-			return all, nil
-		}
-	}
-	return page[Row]{}, fault.New(fault.TooLarge, "Koios has more than %d rows for this query (%s)", maxPages*koios.MaxRows, l.name)
-}
-
-// inBatches joins the rows of several requests, made a few at a time.
-func inBatches[Item, Row any](ctx context.Context, items []Item, size int, get func(context.Context, []Item) ([]Row, error)) ([]Row, error) {
-	batches := slices.Collect(slices.Chunk(items, size))
-	rows := make([][]Row, len(batches))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelBatches)
-	for i, batch := range batches {
-		group.Go(func() (err error) {
-			rows[i], err = get(ctx, batch)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return slices.Concat(rows...), nil
 }
 
 // ask sends a lookup to the first Koios that answers.
@@ -165,6 +113,9 @@ func ask[Row any](ctx context.Context, c *Client, l lookup) (found page[Row], er
 var errUnknownArgument = errors.New("unknown function or argument, " + koios.UnknownArgument)
 
 func fetch[Row any](ctx context.Context, c *Client, e *endpoint, l lookup) (found page[Row], err error) {
+	if until := e.pausedUntil.Load(); until != nil && time.Now().Before(*until) {
+		return found, rateLimited()
+	}
 	// People give the URL both with the API's prefix and without.
 	url := strings.Replace(e.at(koios.Prefix+l.name, l.arguments+l.query), "/api/v1"+koios.Prefix, koios.Prefix, 1)
 	m := message{url: url, contentType: jsonType}
@@ -186,11 +137,21 @@ func fetch[Row any](ctx context.Context, c *Client, e *endpoint, l lookup) (foun
 			return err
 		case http.StatusRequestedRangeNotSatisfiable: // an offset past the counted rows
 			return nil
+		case http.StatusTooManyRequests:
+			e.pausedUntil.Store(new(time.Now().Add(ratePause)))
+			return rateLimited()
+		case http.StatusRequestEntityTooLarge:
+			c.refusedBody(len(m.body))
+			return &problem{Refused, "would not take a request of this size", errBodyTooLarge}
 		default:
 			return koiosProblem(r, l)
 		}
 	})
 	return found, err
+}
+
+func rateLimited() *problem {
+	return unavailable(fmt.Sprintf("is limiting this server's requests, HTTP 429, and is left alone for %s", ratePause), errRateLimited)
 }
 
 // totalOf reads a Content-Range such as "0-49/120" or "0-49/*".
@@ -208,9 +169,7 @@ func koiosProblem(r reply, l lookup) *problem {
 	switch {
 	case refusal.Code == koios.UnknownArgument && l.body != nil:
 		failure.cause = errUnknownArgument
-	case r.status == http.StatusBadRequest && refusal.Code != "",
-		r.status == http.StatusRequestEntityTooLarge,
-		r.status == http.StatusNotFound && l.name == "genesis":
+	case r.status == http.StatusBadRequest && refusal.Code != "":
 		failure.code = Refused
 	}
 	return failure

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 const jsonType = "application/json"
@@ -78,9 +80,16 @@ func (c *Client) Eras(ctx context.Context) ([]ledger.Era, error) {
 	return eras, nil
 }
 
-// UTxOsAt returns what the addresses hold, sorted. It does not see the mempool.
+// UTxOsAt returns what the addresses hold, sorted. It does not see the mempool. Equal
+// reads may share their result, so no caller may change it.
 func (c *Client) UTxOsAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error) {
-	return c.utxos(ctx, ogmios.UTxOQuery{Addresses: texts(addresses)})
+	selection := ogmios.UTxOQuery{Addresses: texts(addresses)}
+	utxos, err := c.addressReads.do(ctx, strings.Join(selection.Addresses, " "), func() ([]cardano.UTxO, error) { return c.utxos(ctx, selection) })
+	if IsTooLarge(err) {
+		return nil, fault.New(Refused, "%v Anyone can send outputs to an address, and this one has too many to list. A payment that names its inputs still works: "+
+			"vector_get_transaction_history and vector_get_transaction show them.", err).Because(err)
+	}
+	return slices.Clip(utxos), err
 }
 
 // UTxOsByRef returns those of the outputs that are unspent, sorted. It does not see

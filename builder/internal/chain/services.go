@@ -12,6 +12,8 @@ import (
 type Node interface {
 	StartTime(ctx context.Context) (time.Time, error)
 	Tip(ctx context.Context) (Point, error)
+	FreshTip(ctx context.Context) (Point, error)
+	Switches() uint64
 	Height(ctx context.Context) (uint64, error)
 	Locate(ctx context.Context, point Point) (tip Block, onChain bool, err error)
 	ServerStart(ctx context.Context) (time.Time, error)

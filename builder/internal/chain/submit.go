@@ -4,30 +4,47 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"errors"
+	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 // maxReason leaves room for the words around it within 2,000 characters.
-const maxReason = 1900
+const maxReason = 1800
 
 // Submit hands a signed transaction to a node. A nil error means that it is in the
 // mempool. Otherwise the fault's code is Rejected, InputsSpent or OutcomeUnknown,
 // and after the last two the transaction may be on the chain all the same.
 func (c *Client) Submit(ctx context.Context, signed []byte) error {
-	var reason string
+	var (
+		reason string
+		// unanswered is set once a node may have got the transaction without our hearing its verdict.
+		unanswered bool
+	)
 	err := c.call(ctx, c.submit, "submit", func(ctx context.Context, e *endpoint) error {
-		return c.exchange(ctx, message{url: e.url, contentType: "application/cbor", body: signed}, func(r reply) (err error) {
+		// The transport sends again by itself when a kept connection closes.
+		var sendings atomic.Int32
+		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sendings.Add(1) }})
+		turnedAway := false
+		err := c.exchange(ctx, message{url: e.url, contentType: "application/cbor", body: signed}, func(r reply) (err error) {
+			turnedAway = r.status/100 == 3 || r.status/100 == 4 && r.status != http.StatusBadRequest && r.status != http.StatusRequestTimeout
 			reason, err = verdictOf(r)
 			return err
 		})
+		if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+			turnedAway = sendings.Load() == 0
+		}
+		unanswered = unanswered || sendings.Load() > 1 || err != nil && !turnedAway
+		return err
 	})
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		what := strings.TrimSuffix(failure.Message, advice[Unavailable])
@@ -39,11 +56,15 @@ func (c *Client) Submit(ctx context.Context, signed []byte) error {
 	} else if reason == "" {
 		return nil
 	}
+	reason = untrusted.Clean(c.withoutHosts(reason), maxReason)
+	if unanswered {
+		return fault.New(OutcomeUnknown, "One sending got no answer, so the transaction may have been accepted: look it up before building another. The next was refused: %s", reason)
+	}
 	code := Rejected
 	if strings.Contains(reason, "BadInputsUTxO") || strings.Contains(reason, "All inputs are spent") {
 		code = InputsSpent
 	}
-	return fault.New(code, "The ledger rejected the transaction: %s", untrusted.Clean(c.withoutHosts(reason), maxReason))
+	return fault.New(code, "The ledger rejected the transaction: %s", reason)
 }
 
 var txHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^<]*\b[0-9a-fA-F]{64}\b`) })

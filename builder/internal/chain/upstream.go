@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -27,9 +28,17 @@ type endpoint struct {
 	position     int
 	url          string
 	coolingUntil atomic.Pointer[time.Time]
-	start        atomic.Pointer[time.Time] // nil until identified
+	pausedUntil  atomic.Pointer[time.Time] // a Koios that answered 429
+	staleness    atomic.Pointer[string]    // why a node is passed over
+	identity     atomic.Pointer[identity]  // nil until identified
 	refusesFlags atomic.Bool               // a Koios older than 1.2
 }
+
+// identity is the chain that an endpoint said it serves. The start is zero if it did not say.
+type identity struct{ start, askedAt time.Time }
+
+// askAgainAfter is how long an endpoint that did not name its chain is used unchecked.
+const askAgainAfter = 5 * time.Minute
 
 func newUpstream(service Service, urls []string, identify func(context.Context, *endpoint) (time.Time, error)) *upstream {
 	u := &upstream{service: service, identify: identify}
@@ -40,17 +49,28 @@ func newUpstream(service Service, urls []string, identify func(context.Context, 
 }
 
 // ordered puts last the endpoints that failed lately. They are still tried, so a
-// lone endpoint is back in use the moment it recovers.
+// lone endpoint is back in use the moment it recovers. It leaves out stale nodes,
+// unless there is no other.
 func (u *upstream) ordered() []*endpoint {
 	var ready, cooling []*endpoint
 	for _, e := range u.endpoints {
-		if until := e.coolingUntil.Load(); until != nil && time.Now().Before(*until) {
+		switch {
+		case e.isStale():
+		case e.isCooling():
 			cooling = append(cooling, e)
-		} else {
+		default:
 			ready = append(ready, e)
 		}
 	}
+	if len(ready)+len(cooling) == 0 {
+		return u.endpoints
+	}
 	return append(ready, cooling...)
+}
+
+func (e *endpoint) isCooling() bool {
+	until := e.coolingUntil.Load()
+	return until != nil && time.Now().Before(*until)
 }
 
 // at joins a path and a query to the endpoint's URL, keeping any query of its own.
@@ -111,10 +131,10 @@ func (c *Client) call(ctx context.Context, u *upstream, method string, send requ
 		if err == nil {
 			return nil
 		} else if errors.Is(ctx.Err(), context.Canceled) {
-			return fault.New(fault.Cancelled, "the call was cancelled").Because(ctx.Err())
+			return gaveUp(ctx, u.service)
 		}
 		causes = append(causes, fmt.Errorf("%s URL %d: %w", u.service, e.position+1, err))
-		if last = problemOf(err); last.code == Refused {
+		if last = problemOf(err); last.code == Refused || last.code == Busy {
 			break
 		}
 	}
@@ -122,8 +142,18 @@ func (c *Client) call(ctx context.Context, u *upstream, method string, send requ
 		Because(errors.Join(causes...))
 }
 
+// gaveUp is the fault of a call whose context has ended.
+func gaveUp(ctx context.Context, service Service) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return fault.New(fault.Cancelled, "the call was cancelled").Because(ctx.Err())
+	}
+	return fault.New(Unavailable, "%s %s.%s", service.Title(), timedOut, advice[Unavailable]).Because(ctx.Err())
+}
+
 var advice = map[fault.Code]string{
 	Unavailable: " Try again shortly.",
+	Busy:        " Try again shortly.",
+	Stale:       " Nothing is built or read from a stale node. Try again later; if it lasts, the operator must check the node and this machine's clock.",
 	WrongChain:  " The operator must point every URL at one network and restart the builder.",
 }
 
@@ -139,9 +169,10 @@ func (c *Client) attempt(parent context.Context, u *upstream, e *endpoint, metho
 	if err != nil && errors.Is(parent.Err(), context.Canceled) {
 		return err // says nothing about the endpoint
 	}
-	if err != nil && problemOf(err).code != Refused {
+	// A paused Koios is not asked anyway, and need not be identified again.
+	if err != nil && slices.Contains([]fault.Code{Unavailable, WrongChain}, problemOf(err).code) && !errors.Is(err, errRateLimited) {
 		e.coolingUntil.Store(new(time.Now().Add(c.config.Cooldown)))
-		e.start.Store(nil) // what comes back at this URL may be another server
+		e.identity.Store(nil) // what comes back at this URL may be another server
 		e.refusesFlags.Store(false)
 	}
 	if c.config.Observe != nil {
@@ -155,15 +186,16 @@ func (c *Client) verify(ctx context.Context, u *upstream, e *endpoint) error {
 	if u.identify == nil {
 		return nil
 	}
-	start := e.start.Load()
-	if start == nil {
+	known := e.identity.Load()
+	if known == nil || known.start.IsZero() && time.Since(known.askedAt) > askAgainAfter {
 		reported, err := u.identify(ctx, e)
 		if err != nil {
 			return err
 		}
-		start = &reported
-		e.start.Store(start)
+		known = &identity{reported, time.Now()}
+		e.identity.Store(known)
 	}
+	start := &known.start
 	if u == c.ogmios {
 		c.start.CompareAndSwap(nil, start)
 	}

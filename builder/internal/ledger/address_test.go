@@ -106,4 +106,3 @@ func TestGouroborosReadsOurOutputs(t *testing.T) {
 	assert.Equal(t, []byte{0x07}, decoded.Datum().Cbor())
 	assert.Equal(t, "18446744073709551615", decoded.Assets().Asset(decoded.ScriptRef().Hash(), []byte("gold")).String())
 }
-

@@ -13,12 +13,14 @@ import (
 // StartTime is the moment of the chain's first slot.
 func (r *Reader) StartTime(ctx context.Context) (time.Time, error) { return r.node.StartTime(ctx) }
 
-// Tip is the node's newest block.
-func (r *Reader) Tip(ctx context.Context) (chain.Point, error) { return r.node.Tip(ctx) }
+// Tip is a fresh node's newest block.
+func (r *Reader) Tip(ctx context.Context) (chain.Point, error) { return r.node.FreshTip(ctx) }
 
-// ConfirmedAt lists, in order, what blocks have left at the addresses.
-func (r *Reader) ConfirmedAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error) {
-	return r.node.UTxOsAt(ctx, addresses...)
+// ConfirmedAt lists, in order, what blocks have left at the addresses. The list is
+// shared, so no caller may change it.
+func (r *Reader) ConfirmedAt(ctx context.Context, addresses ...cardano.Address) (utxos []cardano.UTxO, err error) {
+	_, err = r.envBeside(ctx, func(ctx context.Context) (err error) { utxos, err = r.node.UTxOsAt(ctx, addresses...); return err })
+	return utxos, err
 }
 
 // ConfirmedByRef lists, in order, those of the outputs that blocks have left unspent.
