@@ -121,7 +121,8 @@ func TestBrokenUpstreamsGiveTheRightErrorAndRecover(t *testing.T) {
 			upstream.recover()
 			builder.OK("vector_submit_transaction", handOff)
 			builder.Await(built.Get("txHash").String())
-			builder.OK("vector_get_transaction_history", wallet)
+			// Koios is left alone for a while after a 429.
+			require.Eventually(t, func() bool { return builder.Call("vector_get_transaction_history", wallet).Code() == "" }, time.Minute, 250*time.Millisecond)
 			assert.EqualValues(t, 2_000_000, builder.Balance(numberedAddress(0)), "it paid once")
 			requireGoroutinesEnd(t, builder, upstream, idle)
 		})
@@ -160,9 +161,13 @@ func TestTheFirstHealthyURLWins(t *testing.T) {
 
 	pay()
 	unsigned := builder.OK("vector_build_send_apex", paymentArgs(signer.Address, numberedAddress(0), "5")).Get("txCbor").String()
+	second.fail(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
+		assert.NotContains(t, r.URL.Path, "submit", "a ledger's verdict is final")
+		real.ServeHTTP(w, r)
+	})
 	rejected := builder.Refused("vector_submit_transaction", harness.Args{"signedTxCbor": unsigned})
 	assert.Contains(t, rejected.Text, "The ledger rejected the transaction")
-	assert.Zero(t, second.requests.Load(), "a ledger's verdict is final")
+	second.recover()
 
 	first.fail(servesHTML(http.StatusServiceUnavailable))
 	pay()

@@ -87,10 +87,8 @@ type lookup struct {
 	name    string
 	body    koios.Query // nil for a GET
 	oldBody koios.Query // for a server that refuses body's flags
-	// arguments are a GET's, each followed by &. They come before query in the URL.
-	arguments string
-	query     string
-	counted   bool
+	query   string
+	counted bool
 }
 
 // ask sends a lookup to the first Koios that answers.
@@ -117,7 +115,7 @@ func fetch[Row any](ctx context.Context, c *Client, e *endpoint, l lookup) (foun
 		return found, rateLimited()
 	}
 	// People give the URL both with the API's prefix and without.
-	url := strings.Replace(e.at(koios.Prefix+l.name, l.arguments+l.query), "/api/v1"+koios.Prefix, koios.Prefix, 1)
+	url := strings.Replace(e.at(koios.Prefix+l.name, l.query), "/api/v1"+koios.Prefix, koios.Prefix, 1)
 	m := message{url: url, contentType: jsonType}
 	if l.counted {
 		m.prefer = "count=exact"

@@ -32,9 +32,6 @@ var koiosQueries = map[string]koiosQuery{
 	"datum_info":        queryOf((*Devnet).datumInfo, nil),
 }
 
-// columns are those by which rows can be ordered.
-type columns[Row any] map[string]func(a, b Row) int
-
 // koiosError is a refusal by PostgREST, on which Koios runs.
 type koiosError struct {
 	status int
@@ -45,7 +42,7 @@ func refuseQuery(status int, code, format string, args ...any) *koiosError {
 	return &koiosError{status, koios.Error{Code: code, Message: fmt.Sprintf(format, args...)}}
 }
 
-func queryOf[Body, Row any](rowsOf func(*Devnet, Body) []Row, sortable columns[Row]) koiosQuery {
+func queryOf[Body, Row any](rowsOf func(*Devnet, Body) []Row, known columns[Row]) koiosQuery {
 	return func(d *Devnet, text []byte, p paging) (any, int, int, *koiosError) {
 		var body Body
 		if err := json.Unmarshal(text, &body, json.RejectUnknownMembers(true)); errors.Is(err, json.ErrUnknownName) {
@@ -56,15 +53,9 @@ func queryOf[Body, Row any](rowsOf func(*Devnet, Body) []Row, sortable columns[R
 		d.mu.RLock()
 		rows := rowsOf(d, body)
 		d.mu.RUnlock()
-		for _, term := range slices.Backward(p.order) {
-			name, direction, _ := strings.Cut(term, ".")
-			compare := sortable[name]
-			if compare == nil || !slices.Contains([]string{"", "asc", "desc"}, direction) {
-				return nil, 0, 0, refuseQuery(http.StatusBadRequest, "42703", "the devnet cannot order these rows by %.40q", term)
-			} else if direction == "desc" {
-				compare = func(a, b Row) int { return sortable[name](b, a) }
-			}
-			slices.SortStableFunc(rows, compare)
+		rows, refused := known.arrange(rows, p)
+		if refused != nil {
+			return nil, 0, 0, refused
 		}
 		page := rows[min(p.offset, len(rows)):]
 		page = page[:min(p.limit, len(page))]
@@ -74,11 +65,12 @@ func queryOf[Body, Row any](rowsOf func(*Devnet, Body) []Row, sortable columns[R
 
 type paging struct {
 	order         []string
+	filters       url.Values
 	limit, offset int
 }
 
-func pagingOf(query url.Values) (paging, *koiosError) {
-	p := paging{limit: koios.MaxRows}
+func pagingOf(query url.Values) paging {
+	p := paging{limit: koios.MaxRows, filters: url.Values{}}
 	for name := range query {
 		value := query.Get(name)
 		number, err := strconv.Atoi(value)
@@ -90,10 +82,10 @@ func pagingOf(query url.Values) (paging, *koiosError) {
 		case name == "offset" && isCount:
 			p.offset = number
 		default:
-			return p, refuseQuery(http.StatusBadRequest, "PGRST100", "the devnet reads order, limit and offset, and cannot read %.40q", name+"="+value)
+			p.filters[name] = query[name]
 		}
 	}
-	return p, nil
+	return p
 }
 
 // koiosGets are the queries that answer a GET, with their arguments in the URL.
@@ -127,11 +119,7 @@ func (d *Devnet) serveKoios(w http.ResponseWriter, r *http.Request, name string)
 			return
 		}
 	}
-	p, refused := pagingOf(parameters)
-	if refused != nil {
-		writeJSON(w, refused.status, refused.body)
-		return
-	}
+	p := pagingOf(parameters)
 	page, shown, total, refused := query(d, body, p)
 	if refused != nil {
 		writeJSON(w, refused.status, refused.body)

@@ -2,18 +2,17 @@ package devnet
 
 import (
 	"bytes"
-	"cmp"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
-func (d *Devnet) assetTxs(query koios.AssetTxsQuery) (rows []koios.AddressTx) {
+func (d *Devnet) assetTxs(query koios.AssetTxsQuery) (rows []addressTx) {
 	asset := cardano.Asset{Policy: query.Policy, Name: string(query.Name)}
 	for _, t := range d.index.txs {
 		for _, output := range t.outputs {
 			if output.Value.Quantity(asset) > 0 && (query.History == "true" || d.index.byAsset[asset][output.Ref] != nil) {
-				rows = append(rows, d.txRow(t))
+				rows = append(rows, addressTx{t, d})
 			}
 		}
 	}
@@ -21,8 +20,8 @@ func (d *Devnet) assetTxs(query koios.AssetTxsQuery) (rows []koios.AddressTx) {
 }
 
 var policyAssetColumns = columns[koios.PolicyAsset]{
-	"asset_name":    func(a, b koios.PolicyAsset) int { return bytes.Compare(a.Name, b.Name) },
-	"creation_time": func(a, b koios.PolicyAsset) int { return cmp.Compare(a.CreatedAt, b.CreatedAt) },
+	"asset_name":    {compare: func(a, b koios.PolicyAsset) int { return bytes.Compare(a.Name, b.Name) }},
+	"creation_time": numeric(func(a koios.PolicyAsset) int64 { return a.CreatedAt }),
 }
 
 // policyAssets dates each asset by its first output, since the faucet mints nothing.

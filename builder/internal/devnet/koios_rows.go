@@ -25,30 +25,43 @@ func (d *Devnet) genesisRows(struct{}) []koios.Genesis {
 
 func (d *Devnet) unixTime(b *block) int64 { return d.timeline.Time(b.slot).Unix() }
 
-var addressTxColumns = columns[koios.AddressTx]{
-	"tx_hash":      func(a, b koios.AddressTx) int { return bytes.Compare(a.Hash[:], b.Hash[:]) },
-	"epoch_no":     func(a, b koios.AddressTx) int { return cmp.Compare(a.Epoch, b.Epoch) },
-	"block_height": func(a, b koios.AddressTx) int { return cmp.Compare(a.Height, b.Height) },
-	"block_time":   func(a, b koios.AddressTx) int { return cmp.Compare(a.Time, b.Time) },
+var addressTxColumns = columns[addressTx]{
+	"tx_hash":      {compare: func(a, b addressTx) int { return bytes.Compare(a.hash[:], b.hash[:]) }},
+	"epoch_no":     numeric(func(t addressTx) int64 { return int64(t.row().Epoch) }),
+	"block_height": numeric(func(t addressTx) int64 { return int64(t.block.height) }),
+	"block_time":   numeric(func(t addressTx) int64 { return t.devnet.unixTime(t.block) }),
 }
 
-func (d *Devnet) addressTxs(query koios.AddressTxsQuery) (rows []koios.AddressTx) {
+// addressTx is converted only if it is on the page.
+type addressTx struct {
+	*transaction
+	devnet *Devnet
+}
+
+func (t addressTx) row() koios.AddressTx {
+	return koios.AddressTx{Hash: t.hash, Epoch: t.devnet.timeline.Epoch(t.block.slot), Height: t.block.height, Time: t.devnet.unixTime(t.block)}
+}
+
+func (t addressTx) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	return json.MarshalEncode(encoder, t.row())
+}
+
+func (d *Devnet) addressTxs(query koios.AddressTxsQuery) []addressTx {
 	addresses, _ := parseAddresses(query.Addresses) // Koios has no rows for a bad one
 	var txs []*transaction
 	for _, address := range addresses {
-		txs = append(txs, d.index.byAddress[address]...)
+		all := d.index.byAddress[address]
+		first, _ := slices.BinarySearchFunc(all, query.FromHeight, func(t *transaction, height uint64) int { return cmp.Compare(t.block.height, height) })
+		txs = append(txs, all[first:]...)
 	}
-	for _, t := range distinct(txs) {
-		if t.block.height >= query.FromHeight {
-			rows = append(rows, d.txRow(t))
-		}
+	slices.SortFunc(txs, func(a, b *transaction) int {
+		return cmp.Or(cmp.Compare(a.block.height, b.block.height), a.position-b.position)
+	})
+	rows := make([]addressTx, 0, len(txs))
+	for _, t := range slices.Backward(slices.Compact(txs)) {
+		rows = append(rows, addressTx{t, d})
 	}
-	slices.SortStableFunc(rows, func(a, b koios.AddressTx) int { return cmp.Compare(b.Height, a.Height) })
 	return rows
-}
-
-func (d *Devnet) txRow(t *transaction) koios.AddressTx {
-	return koios.AddressTx{Hash: t.hash, Epoch: d.timeline.Epoch(t.block.slot), Height: t.block.height, Time: d.unixTime(t.block)}
 }
 
 type addressQuery struct {
@@ -100,8 +113,8 @@ func (u assetUTxO) MarshalJSONTo(encoder *jsontext.Encoder) error {
 }
 
 var assetUTxOColumns = columns[assetUTxO]{
-	"tx_hash":  func(a, b assetUTxO) int { return bytes.Compare(a.Ref.TxHash[:], b.Ref.TxHash[:]) },
-	"tx_index": func(a, b assetUTxO) int { return cmp.Compare(a.Ref.Index, b.Ref.Index) },
+	"tx_hash":  {compare: func(a, b assetUTxO) int { return bytes.Compare(a.Ref.TxHash[:], b.Ref.TxHash[:]) }},
+	"tx_index": numeric(func(u assetUTxO) int64 { return int64(u.Ref.Index) }),
 }
 
 func (d *Devnet) assetUTxOs(query koios.AssetUTxOsQuery) (rows []assetUTxO) {

@@ -37,7 +37,7 @@ func TestKoiosPages(t *testing.T) {
 	assert.Contains(t, counted.body, newest.Ref.TxHash.String())
 	assert.Equal(t, http.StatusRequestedRangeNotSatisfiable, history("?offset=3000", "Prefer", "count=exact").status)
 	assert.Equal(t, "[]", history("?offset=3000").body)
-	for _, query := range []string{"?order=colour.asc", "?limit=-1", "?block_height=gt.5"} {
+	for _, query := range []string{"?order=colour.asc", "?limit=-1", "?block_height=in.(5)", "?tx_hash=gt.5"} {
 		assert.Equal(t, http.StatusBadRequest, history(query).status, query)
 	}
 
@@ -45,6 +45,7 @@ func TestKoiosPages(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, listed.Txs, 1200)
 	assert.Equal(t, 2501, listed.Total)
+	assert.Equal(t, 1, strings.Count(history("?block_height=gt.2&block_height=lte.3").body, "tx_hash"))
 	since := post(t, c.URL+"/api/v1/address_txs", fmt.Sprintf(`{"_addresses":["%s"],"_after_block_height":3}`, alice.Address))
 	assert.Equal(t, 1, strings.Count(since.body, "tx_hash"))
 

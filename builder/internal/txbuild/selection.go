@@ -2,6 +2,7 @@ package txbuild
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -72,27 +73,70 @@ func (d *draft) newPool() pool {
 // selectTokens covers each lacking token from its largest holders, and among equals
 // from those that bring the fewest other tokens along.
 func (d *draft) selectTokens() error {
+	holders := map[cardano.Asset]ranking{}
 	for _, asset := range d.surplus.Assets() {
-		for d.surplus.Quantity(asset).Sign() < 0 {
-			lacking := amount.Quantity(saturate(new(big.Int).Neg(d.surplus.Quantity(asset))))
-			best, most := -1, amount.Quantity(0)
-			for i, utxo := range d.pool {
-				useful := min(utxo.Value.Quantity(asset), lacking)
-				if useful > most || useful == most && best >= 0 && len(utxo.Value.Tokens) < len(d.pool[best].Value.Tokens) {
-					best, most = i, useful
-				}
-			}
-			if best < 0 {
-				return d.insufficientToken(asset)
-			}
-			d.spend(*d.pool[best])
-			d.pool = slices.Delete(d.pool, best, best+1)
-			if uint64(len(d.inputs)*(inputSize-2)) > d.params.MaxTxSize {
-				return d.tooLarge()
+		if d.surplus.Quantity(asset).Sign() < 0 {
+			holders[asset] = nil
+		}
+	}
+	if len(holders) == 0 {
+		return nil
+	}
+	for _, utxo := range d.pool {
+		for _, token := range utxo.Value.Tokens {
+			if found, lacking := holders[token.Asset]; lacking {
+				holders[token.Asset] = append(found, candidate{utxo, uint64(token.Quantity)})
 			}
 		}
 	}
+	taken := map[*cardano.UTxO]bool{}
+	for _, asset := range slices.SortedFunc(maps.Keys(holders), cardano.Asset.Compare) {
+		if err := d.selectToken(asset, holders[asset], taken); err != nil {
+			return err
+		}
+	}
+	d.pool = d.pool.without(taken)
 	return nil
+}
+
+func (d *draft) selectToken(asset cardano.Asset, holders ranking, taken map[*cardano.UTxO]bool) error {
+	lacking := func() uint64 { return saturate(new(big.Int).Neg(d.surplus.Quantity(asset))) }
+	for largest := range holders.best() {
+		need := lacking()
+		if need == 0 {
+			break
+		} else if taken[largest.utxo] {
+			continue
+		}
+		chosen := largest.utxo
+		if largest.worth >= need {
+			chosen = plainest(holders, need, taken)
+		}
+		d.spend(*chosen)
+		if taken[chosen] = true; uint64(len(d.inputs)*(inputSize-2)) > d.params.MaxTxSize {
+			return d.tooLarge()
+		}
+	}
+	if lacking() > 0 {
+		return d.insufficientToken(asset)
+	}
+	return nil
+}
+
+// plainest picks, of the holders that have enough, one with the fewest kinds of token.
+func plainest(holders ranking, need uint64, taken map[*cardano.UTxO]bool) *cardano.UTxO {
+	var best *cardano.UTxO
+	for _, holder := range holders {
+		if holder.worth >= need && !taken[holder.utxo] &&
+			(best == nil || cmp.Or(cmp.Compare(len(holder.utxo.Value.Tokens), len(best.Value.Tokens)), holder.utxo.Ref.Compare(best.Ref)) < 0) {
+			best = holder.utxo
+		}
+	}
+	return best
+}
+
+func (p pool) without(taken map[*cardano.UTxO]bool) pool {
+	return slices.DeleteFunc(p, func(utxo *cardano.UTxO) bool { return taken[utxo] })
 }
 
 // selectCoin spends more of the pool, and reports whether there was any.
@@ -122,20 +166,19 @@ func (p *pool) take(params *ledger.Params, need amount.Lovelace) (picked pool, c
 		*p = slices.Delete(*p, best, best+1)
 		return picked, true
 	}
-	yield := func(utxo *cardano.UTxO) amount.Lovelace {
-		return freeCoin(params, utxo) / amount.Lovelace(inputSize+tokenBytes(utxo.Value))
+	byYield := make(ranking, len(*p))
+	for i, utxo := range *p {
+		byYield[i] = candidate{utxo, uint64(freeCoin(params, utxo)) / uint64(inputSize+tokenBytes(utxo.Value))}
 	}
-	slices.SortFunc(*p, func(a, b *cardano.UTxO) int {
-		if order := cmp.Compare(yield(b), yield(a)); order != 0 {
-			return order
+	taken := map[*cardano.UTxO]bool{}
+	for next := range byYield.best() {
+		if need == 0 {
+			break
 		}
-		return byRef(*a, *b)
-	})
-	count := 0
-	for ; count < len(*p) && need > 0; count++ {
-		need -= min(need, freeCoin(params, (*p)[count]))
+		need -= min(need, freeCoin(params, next.utxo))
+		picked, taken[next.utxo] = append(picked, next.utxo), true
 	}
-	picked, *p = (*p)[:count], (*p)[count:]
+	*p = p.without(taken)
 	return picked, need == 0
 }
 

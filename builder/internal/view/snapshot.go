@@ -5,8 +5,6 @@ import (
 	"log/slog"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -17,14 +15,19 @@ type Query struct {
 	// Addresses are exact: pass Address.Wallet() for a wallet.
 	Addresses []cardano.Address
 	Refs      []cardano.OutRef
+	// SkipOversized leaves out an address that holds too much to read, for a tool that
+	// names the UTxOs it needs. Otherwise such an address fails the query.
+	SkipOversized bool
 }
 
 // Snapshot is the chain's tip and a query's UTxOs, as they will be once the pending
-// transactions confirm.
+// transactions confirm. Its lists of UTxOs are shared with other calls: never change one.
 type Snapshot struct {
 	ledger.Env
 	// Confirmed is what the chain itself holds at the query's addresses.
 	Confirmed []cardano.UTxO
+	// Oversized lists the addresses that SkipOversized left out.
+	Oversized []cardano.Address
 	// Waiting lists the pending transactions that bear on the query, parents first.
 	Waiting []journal.Record
 
@@ -40,19 +43,17 @@ func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
 	}
 	snapshot := new(Snapshot)
 	var byRef []cardano.UTxO
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { snapshot.Env, err = r.Env(groupCtx); return err })
-	if len(query.Addresses) > 0 {
-		group.Go(func() (err error) {
-			snapshot.Confirmed, err = r.node.UTxOsAt(groupCtx, query.Addresses...)
-			return err
-		})
-	}
-	if refs := slices.Concat(query.Refs, overlay.Elsewhere()); len(refs) > 0 {
-		slices.SortFunc(refs, cardano.OutRef.Compare)
-		group.Go(func() (err error) { byRef, err = r.node.UTxOsByRef(groupCtx, slices.Compact(refs)...); return err })
-	}
-	if err := group.Wait(); err != nil {
+	refs := slices.Concat(query.Refs, overlay.Elsewhere())
+	slices.SortFunc(refs, cardano.OutRef.Compare)
+	refs = slices.Compact(refs)
+	snapshot.Env, err = r.envBeside(ctx, func(ctx context.Context) (err error) {
+		snapshot.Confirmed, snapshot.Oversized, err = r.readAddresses(ctx, query)
+		return err
+	}, func(ctx context.Context) (err error) {
+		byRef, err = r.node.UTxOsByRef(ctx, refs...)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	snapshot.utxos = merge(snapshot.Confirmed, byRef)
@@ -91,6 +92,9 @@ func (s *Snapshot) At(addresses ...cardano.Address) []cardano.UTxO {
 		if _, spent := s.spentBy[s.utxos[i].Ref]; !spent && slices.Contains(addresses, s.utxos[i].Address) {
 			places = append(places, i)
 		}
+	}
+	if len(places) == len(s.utxos) {
+		return slices.Clip(s.utxos)
 	}
 	found := make([]cardano.UTxO, len(places))
 	for i, place := range places {

@@ -30,14 +30,17 @@ func Tools(d *devnet.Devnet) []tool.Tool {
 		}, d.MoveClock),
 		tool.New(tool.Spec{
 			Name: "vector_devnet_rollback", Title: "Roll the devnet back", Failure: "Failed to roll back", Effect: tool.Writes | tool.Irreversible,
+			Optional:    true,
 			Description: "Undo this local chain's newest blocks.",
 		}, devnet.Control(d, d.RollBack)),
 		tool.New(tool.Spec{
 			Name: "vector_devnet_lag", Title: "Make the devnet's index trail", Failure: "Failed to set the lag", Effect: tool.Writes | tool.Idempotent,
+			Optional:    true,
 			Description: "Make this local chain's Koios trail its node, or freeze. With no arguments it catches up.",
 		}, devnet.Control(d, d.LagKoios)),
 		tool.New(tool.Spec{
 			Name: "vector_devnet_fault", Title: "Give a devnet service a fault", Failure: "Failed to set the fault", Effect: tool.Writes,
+			Optional:    true,
 			Description: "Make one of this local chain's services answer 429, stall, or do the work and lose its reply.",
 		}, devnet.Control(d, d.Disrupt)),
 	}

@@ -12,10 +12,15 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-// CodeUploadFailed reports a document that could not be stored.
-const CodeUploadFailed fault.Code = "upload_failed"
+const (
+	// CodeUploadFailed reports a document that could not be stored.
+	CodeUploadFailed fault.Code = "upload_failed"
+	// CodeUploadForbidden refuses a caller who may not use the operator's bucket.
+	CodeUploadForbidden fault.Code = "upload_forbidden"
+)
 
 const (
 	// MaxCID is well above the 46 or 59 characters of the usual forms.
@@ -30,6 +35,10 @@ type Bucket config.Bucket
 
 // Upload stores a document under a name made of kind and its hash, and returns its CID.
 func (b *Bucket) Upload(ctx context.Context, kind string, document Document) (string, error) {
+	if !tool.CallerOf(ctx).Trusted {
+		return "", fault.New(CodeUploadForbidden, "this builder uploads documents only for callers on its own machine or with a token, so nothing was built. "+
+			"Store the document yourself, and pass its hash with storageUri. As JSON without white space, it hashes to %s.", document.Hash())
+	}
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
 	defer cancel()
 	last := &exchange{ctx: ctx}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/documents"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 func TestParseAgreesWithJavaScript(t *testing.T) {
@@ -75,7 +76,7 @@ func TestUpload(t *testing.T) {
 			}))
 			defer server.Close()
 			bucket := documents.Bucket{Endpoint: server.URL, Region: "auto", AccessKey: "access", SecretKey: "secret", Name: "papers"}
-			got, err := bucket.Upload(t.Context(), "proposal", document)
+			got, err := bucket.Upload(tool.WithCaller(t.Context(), tool.ProcessOwner()), "proposal", document)
 			if c.refusal == "" {
 				require.NoError(t, err)
 				assert.Equal(t, cid, got)

@@ -109,7 +109,7 @@ func TestThousandsOfRecordsArePaged(t *testing.T) {
 	assert.Contains(t, w.ok("metrics", args{"focus": "activity"}).Text, "**Endorsements:** 3000")
 	assert.Contains(t, w.ok("metrics", nil).Text, "latest 240 transactions")
 	assert.Contains(t, w.ok("metrics", nil).Text, "latest 480 transactions")
-	assert.Equal(t, 40, w.Stats().Requests["tx_info"])
+	assert.LessOrEqual(t, w.Stats().Requests["tx_info"], 42, "none is read twice, and two requests find the largest body")
 }
 
 // through gives the tools a Koios whose replies pass through edit.
