@@ -155,9 +155,7 @@ func TestAPaymentThatLostItsInputElsewhere(t *testing.T) {
 	assert.Equal(t, "unsubmitted", s.status(twoInputs))
 	s.chain.Advance(2)
 	assert.Equal(t, "conflicted", s.status(twoInputs))
-	assert.Equal(t, "unknown", s.status(oneInput), "it could be in a block that the index lacks")
-	s.chain.Advance(2*60*60 + 1)
-	assert.Equal(t, "expired", s.status(oneInput))
+	assert.Equal(t, "conflicted", s.status(oneInput))
 }
 
 func TestAStaleLedgerNeverMakesAConfirmedPaymentExpired(t *testing.T) {
@@ -201,7 +199,7 @@ func TestNoRefusalAdvisesRebuildingWhatCanStillConfirm(t *testing.T) {
 	hash, submission := s.signed("7")
 	s.Submit(s.signer, unsigned)
 	s.chain.Restart()
-	s.refuses("vector_submit_transaction", harness.Args{"signedTxCbor": unsigned.Get("txCbor").String()}, "tx_rejected", "do not build it again")
+	s.refuses("vector_submit_transaction", harness.Args{"signedTxCbor": unsigned.Get("txCbor").String()}, "tx_rejected", "may still confirm", "replaces")
 
 	submitAPI.fail(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
 		real.ServeHTTP(httptest.NewRecorder(), r)
@@ -209,7 +207,7 @@ func TestNoRefusalAdvisesRebuildingWhatCanStillConfirm(t *testing.T) {
 	})
 	s.refuses("vector_submit_transaction", submission, "maybe_submitted")
 	submitAPI.recover()
-	s.refuses("vector_submit_transaction", submission, "input_conflict", "only once that says it cannot confirm")
+	s.refuses("vector_submit_transaction", submission, "input_conflict", "vector_await_transaction")
 	s.chain.Advance(0)
 	assert.Equal(t, "confirmed", s.status(hash))
 }

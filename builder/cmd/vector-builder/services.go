@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 
@@ -32,6 +33,8 @@ type services struct {
 	devnet  *devnet.Devnet
 	redis   *redisstore.Client
 	metrics *server.Metrics
+	// journal is nil for a builder on HTTP.
+	journal *journal.File
 
 	closers []func()
 }
@@ -54,10 +57,10 @@ func startServices(settings config.Config) (*services, error) {
 		}
 		upstreams.Ogmios, upstreams.Koios, upstreams.Submit = []string{url}, []string{url}, []string{url + devnet.SubmitPath}
 	}
-	var store journal.Store = journal.NewMemory()
-	if settings.Redis != nil {
-		s.redis = redisstore.New(*settings.Redis, s.metrics.ObserveUpstream)
-		store = s.redis.Pending()
+	store, err := s.openJournal()
+	if err != nil {
+		s.close()
+		return nil, err
 	}
 	s.chain = chain.New(upstreams)
 	s.kit = kit.New(view.Config{
@@ -65,6 +68,31 @@ func startServices(settings config.Config) (*services, error) {
 	})
 	s.scripts = validators.NewSource(s.chain, validators.Folder(settings.Scripts))
 	return s, nil
+}
+
+// openJournal chooses where transactions are remembered: in Redis if there is one, on
+// disk for a builder that its user starts, and otherwise in memory.
+func (s *services) openJournal() (journal.Store, error) {
+	folder := s.settings.JournalFolder
+	if folder != "" && s.devnet != nil {
+		scratch, err := os.MkdirTemp("", "vector-devnet-")
+		if err != nil {
+			return nil, err
+		}
+		folder, s.closers = scratch, append(s.closers, func() { _ = os.RemoveAll(scratch) })
+	}
+	if folder != "" {
+		s.journal = journal.NewFile(folder, func(ctx context.Context) (string, error) { return s.kit.ChainID(ctx) })
+	}
+	switch {
+	case s.settings.Redis != nil:
+		s.redis = redisstore.New(*s.settings.Redis, s.metrics.ObserveUpstream)
+		return s.redis.Journal(), nil
+	case s.journal != nil && s.devnet == nil:
+		return journal.NewDisk(s.journal), nil
+	default:
+		return journal.NewMemory(), nil
+	}
 }
 
 func (s *services) close() {

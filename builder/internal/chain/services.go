@@ -21,7 +21,6 @@ type Node interface {
 	Eras(ctx context.Context) ([]ledger.Era, error)
 	UTxOsAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error)
 	UTxOsByRef(ctx context.Context, refs ...cardano.OutRef) ([]cardano.UTxO, error)
-	UTxOsAfterTip(ctx context.Context, refs ...cardano.OutRef) (Point, []cardano.UTxO, error)
 }
 
 // Index answers for the chain's past. It trails the node, and may be down.
@@ -30,8 +29,6 @@ type Index interface {
 	Confirmations(ctx context.Context, hashes ...cardano.Hash32) (map[cardano.Hash32]uint64, error)
 	AddressTxs(ctx context.Context, q HistoryQuery) (History, error)
 	TxInfo(ctx context.Context, detail Detail, hashes ...cardano.Hash32) ([]TxInfo, error)
-	InBlock(ctx context.Context, hash cardano.Hash32) (bool, error)
-	AbsentAt(ctx context.Context, hash cardano.Hash32, slot uint64) (bool, error)
 	AssetUTxOs(ctx context.Context, assets ...cardano.Asset) ([]cardano.UTxO, error)
 	AssetTxs(ctx context.Context, asset cardano.Asset, limit int) ([]cardano.Hash32, error)
 	FirstMinted(ctx context.Context, policy cardano.Hash28, limit int) ([]cardano.Asset, error)

@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.etcd.io/bbolt"
 
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
@@ -62,4 +64,21 @@ func TestANewerOrDamagedJournalIsRefused(t *testing.T) {
 		assert.Equal(t, Unavailable, fault.CodeOf(err))
 		assert.ErrorContains(t, err, path)
 	}
+}
+
+func TestTheDiskForgetsItsOldestRecords(t *testing.T) {
+	disk, ctx := NewDisk(counters(t.TempDir(), "mainnet").file), t.Context()
+	disk.maxBuilt, disk.maxSubmitted = 2, 2
+	for n := range byte(3) {
+		require.NoError(t, disk.Add(ctx, NewBuild{Record: Record{Hash: cardano.Hash32{n}}}))
+		require.NoError(t, disk.Save(ctx, Record{Hash: cardano.Hash32{n, 1}, SubmittedAt: time.Now(), Keys: []Key{"payer"}}))
+	}
+	for hash, kept := range map[cardano.Hash32]bool{{0}: false, {1}: true, {2}: true, {0, 1}: false, {1, 1}: true} {
+		_, found, err := disk.Get(ctx, hash)
+		require.NoError(t, err)
+		assert.Equal(t, kept, found, hash)
+	}
+	filed, err := disk.Filed(ctx, []Key{"payer"})
+	require.NoError(t, err)
+	assert.Len(t, filed, 2)
 }

@@ -15,7 +15,7 @@ type Memory struct {
 	mu        sync.Mutex
 	built     *simplelru.LRU[cardano.Hash32, Record]
 	submitted *simplelru.LRU[cardano.Hash32, Record]
-	recent    *simplelru.LRU[string, [][]cardano.OutRef]
+	recent    *simplelru.LRU[string, []Build]
 	filed     map[Key]map[cardano.Hash32]bool
 }
 
@@ -27,34 +27,42 @@ func NewMemory() *Memory {
 	m.submitted, _ = simplelru.NewLRU(MaxSubmitted, func(_ cardano.Hash32, record Record) {
 		m.unfile(record.Hash, slices.Concat(record.Keys, record.Claims))
 	})
-	m.recent, _ = simplelru.NewLRU[string, [][]cardano.OutRef](MaxCallers, nil)
+	m.recent, _ = simplelru.NewLRU[string, []Build](MaxCallers, nil)
 	return m
 }
 
-// SaveBuilt implements Store.
-func (m *Memory) SaveBuilt(_ context.Context, caller string, record Record, uses []cardano.OutRef) error {
+// Add implements Store.
+func (m *Memory) Add(_ context.Context, build NewBuild) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.built.Add(record.Hash, record)
-	earlier, _ := m.recent.Get(caller)
-	m.recent.Add(caller, slices.Concat([][]cardano.OutRef{uses}, earlier[:min(len(earlier), RecentBuilds-1)]))
-	return nil
+	hash := build.Record.Hash
+	earlier, _ := m.recent.Get(build.Caller)
+	recent, err := build.join(earlier, m.built.Contains(hash) || m.submitted.Contains(hash))
+	if err == nil {
+		m.built.Add(hash, build.Record)
+		m.recent.Add(build.Caller, recent)
+	}
+	return err
 }
 
 // Recent implements Store.
-func (m *Memory) Recent(_ context.Context, caller string) ([][]cardano.OutRef, error) {
+func (m *Memory) Recent(_ context.Context, caller string) ([]Build, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	builds, _ := m.recent.Get(caller)
 	return builds, nil
 }
 
-// SaveSubmitted implements Store.
-func (m *Memory) SaveSubmitted(_ context.Context, record Record) error {
+// Save implements Store.
+func (m *Memory) Save(_ context.Context, record Record) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.built.Remove(record.Hash)
 	m.submitted.Remove(record.Hash)
+	if !record.IsSubmitted() {
+		m.built.Add(record.Hash, record)
+		return nil
+	}
 	m.submitted.Add(record.Hash, record)
 	for _, key := range slices.Concat(record.Keys, record.Claims) {
 		if m.filed[key] == nil {
@@ -76,8 +84,8 @@ func (m *Memory) Get(_ context.Context, hash cardano.Hash32) (Record, bool, erro
 	return record, found, nil
 }
 
-// Overlaying implements Store.
-func (m *Memory) Overlaying(_ context.Context, keys []Key) ([]Record, error) {
+// Filed implements Store.
+func (m *Memory) Filed(_ context.Context, keys []Key) ([]Record, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var records []Record

@@ -32,7 +32,7 @@ func Load(ctx context.Context, store Store, addresses []cardano.Address, refs []
 	}
 	// Parents are found by their address, which fetches a whole chain at once.
 	for followed := map[Key]bool{}; len(keys) > 0; {
-		records, err := store.Overlaying(ctx, keys)
+		records, err := store.Filed(ctx, keys)
 		if err != nil {
 			return o, err
 		}
@@ -47,6 +47,14 @@ func Load(ctx context.Context, store Store, addresses []cardano.Address, refs []
 		}
 	}
 	return o, nil
+}
+
+// Without leaves some transactions out, and so also whatever builds on them.
+func (o Overlay) Without(records []Record) Overlay {
+	for _, record := range records {
+		delete(o.records, record.Hash)
+	}
+	return o
 }
 
 // IsEmpty reports whether nothing is pending.
@@ -70,8 +78,9 @@ func (o Overlay) Elsewhere() []cardano.OutRef {
 type Effect struct {
 	// Waiting are those that can still confirm, parents first.
 	Waiting []Record
-	// Settled are those that have confirmed, expired or lost an input.
-	Settled []Record
+	// Gone are those that have confirmed, expired or lost an input, as far as this one
+	// answer shows. A rollback, or a node that was behind, can make one wait again.
+	Gone    []Record
 	SpentBy map[cardano.OutRef]cardano.Hash32
 	// Created holds the outputs of Waiting, those in SpentBy included.
 	Created []cardano.UTxO
@@ -83,7 +92,7 @@ type Effect struct {
 func (o Overlay) Apply(slot uint64, unspent []cardano.UTxO) Effect {
 	walk := overlayWalk{
 		Overlay: o, slot: slot, judged: map[cardano.Hash32]bool{}, available: make(map[cardano.OutRef]bool, len(unspent)),
-		effect: Effect{SpentBy: map[cardano.OutRef]cardano.Hash32{}}, oneSnapshot: len(o.Elsewhere()) == 0,
+		effect: Effect{SpentBy: map[cardano.OutRef]cardano.Hash32{}},
 	}
 	for _, utxo := range unspent {
 		walk.available[utxo.Ref] = true
@@ -93,7 +102,16 @@ func (o Overlay) Apply(slot uint64, unspent []cardano.UTxO) Effect {
 		records = append(records, record)
 	}
 	// Of two that spend one input, the node has dropped the first to accept the second.
-	slices.SortFunc(records, func(a, b Record) int { return b.SubmittedAt.Compare(a.SubmittedAt) })
+	slices.SortFunc(records, func(a, b Record) int {
+		switch {
+		case a.Unacknowledged == b.Unacknowledged:
+			return b.SubmittedAt.Compare(a.SubmittedAt)
+		case a.Unacknowledged:
+			return 1
+		default:
+			return -1
+		}
+	})
 	for _, record := range records {
 		walk.judge(record)
 	}
@@ -102,11 +120,10 @@ func (o Overlay) Apply(slot uint64, unspent []cardano.UTxO) Effect {
 
 type overlayWalk struct {
 	Overlay
-	slot        uint64
-	oneSnapshot bool
-	judged      map[cardano.Hash32]bool
-	available   map[cardano.OutRef]bool
-	effect      Effect
+	slot      uint64
+	judged    map[cardano.Hash32]bool
+	available map[cardano.OutRef]bool
+	effect    Effect
 }
 
 func (w *overlayWalk) judge(record Record) {
@@ -114,19 +131,14 @@ func (w *overlayWalk) judge(record Record) {
 		return
 	}
 	w.judged[record.Hash] = true
-	hasParent := false
 	for _, input := range record.Inputs {
 		if parent, ok := w.records[input.Ref.TxHash]; ok {
-			hasParent = true
 			w.judge(parent)
 		}
 	}
 	expired := record.IsExpired(w.slot) || time.Since(record.SubmittedAt) > MaxWait
 	if expired || slices.ContainsFunc(record.Inputs, func(input Input) bool { return !w.available[input.Ref] }) {
-		// A block between two queries can hide a parent's output from both.
-		if expired || w.oneSnapshot || !hasParent {
-			w.effect.Settled = append(w.effect.Settled, record)
-		}
+		w.effect.Gone = append(w.effect.Gone, record)
 		return
 	}
 	decoded, err := tx.Decode(record.CBOR)

@@ -48,7 +48,7 @@ func Build(ctx context.Context, env ledger.Env, intent Intent, wallet Wallet) (*
 	opened, closes := needed.timeLocks(env.Slot)
 	intent.ValidFrom = cmp.Or(intent.ValidFrom, opened)
 	if intent.ValidUntil == 0 {
-		intent.ValidUntil = min(env.Timeline.Slot(env.Now().Add(Lifetime)), closes)
+		intent.ValidUntil = min(env.Timeline.Slot(env.Now().Add(Lifetime-intent.Variation.Shorter)), closes)
 		if needed.run() {
 			intent.ValidUntil = min(intent.ValidUntil, env.Timeline.Horizon(env.Slot)-1)
 		}
@@ -218,7 +218,7 @@ func (d *draft) price() (*Tx, amount.Lovelace, error) {
 	}
 	// The ledger leaves the validity flag out of the size, but some libraries do not.
 	least, err := d.params.Fee(size, tx.Units, scriptBytes)
-	return tx, least, err
+	return tx, least + d.Variation.ExtraFee, err
 }
 
 func (d *draft) signers() ledger.Signers {

@@ -54,6 +54,14 @@ type Intent struct {
 	// ValidUntil is the first invalid slot; zero means Lifetime from now. A bound
 	// left at zero also meets the time locks of native scripts, where it can.
 	ValidUntil uint64
+	Variation  Variation
+}
+
+// Variation gives the same intent another hash.
+type Variation struct {
+	// Shorter is taken off Lifetime, where that applies.
+	Shorter  time.Duration
+	ExtraFee amount.Lovelace
 }
 
 // Sweep redirects the change. Its outputs come before any that stay in the wallet.

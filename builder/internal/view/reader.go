@@ -38,6 +38,8 @@ type Reader struct {
 	journal           journal.Store
 	network, explorer string
 	epoch             atomic.Pointer[epochRules]
+	chainID           atomic.Pointer[string]
+	departures        departures
 }
 
 // NewReader returns a Reader.
@@ -60,6 +62,15 @@ func (r *Reader) Identify(ctx context.Context) (network.Network, error) {
 			r.network, found.Name, start.UTC().Format(time.RFC3339))
 	}
 	return found, nil
+}
+
+// IsDevnet is false if the chain cannot be identified.
+func (r *Reader) IsDevnet(ctx context.Context) bool {
+	if r.network != "" {
+		return r.network == network.DevnetName
+	}
+	found, _ := r.Identify(ctx)
+	return found.Name == network.DevnetName
 }
 
 // Deployment gives the contracts of the chain's network.

@@ -2,7 +2,6 @@ package view
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
@@ -18,6 +17,8 @@ type Query struct {
 	// SkipOversized leaves out an address that holds too much to read, for a tool that
 	// names the UTxOs it needs. Otherwise such an address fails the query.
 	SkipOversized bool
+	// Replaces names a transaction to leave out, with the other attempts at its job.
+	Replaces cardano.Hash32
 }
 
 // Snapshot is the chain's tip and a query's UTxOs, as they will be once the pending
@@ -30,6 +31,9 @@ type Snapshot struct {
 	Oversized []cardano.Address
 	// Waiting lists the pending transactions that bear on the query, parents first.
 	Waiting []journal.Record
+	// Replaces is the query's, and Replaced the attempts that it left out.
+	Replaces cardano.Hash32
+	Replaced []journal.Record
 
 	utxos   []cardano.UTxO // sorted, including those in spentBy
 	spentBy map[cardano.OutRef]cardano.Hash32
@@ -37,11 +41,21 @@ type Snapshot struct {
 
 // View answers a query in one round trip: its requests run side by side.
 func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
+	snapshot := &Snapshot{Replaces: query.Replaces}
+	if !query.Replaces.IsZero() {
+		var err error
+		if snapshot.Replaced, err = journal.Attempts(ctx, r.journal, query.Replaces); err != nil {
+			return nil, err
+		}
+		for _, attempt := range snapshot.Replaced {
+			query.Refs = slices.Concat(query.Refs, attempt.InputRefs())
+		}
+	}
 	overlay, err := journal.Load(ctx, r.journal, query.Addresses, query.Refs)
 	if err != nil {
 		return nil, err
 	}
-	snapshot := new(Snapshot)
+	overlay = overlay.Without(snapshot.Replaced)
 	var byRef []cardano.UTxO
 	refs := slices.Concat(query.Refs, overlay.Elsewhere())
 	slices.SortFunc(refs, cardano.OutRef.Compare)
@@ -60,19 +74,9 @@ func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
 	if !overlay.IsEmpty() {
 		effect := overlay.Apply(snapshot.Slot, snapshot.utxos)
 		snapshot.utxos, snapshot.spentBy, snapshot.Waiting = merge(snapshot.utxos, effect.Created), effect.SpentBy, effect.Waiting
-		r.Settle(ctx, effect.Settled...)
+		r.retire(ctx, snapshot.Slot, effect)
 	}
 	return snapshot, nil
-}
-
-// Settle is housekeeping: a record that stays is judged again by the next view.
-func (r *Reader) Settle(ctx context.Context, records ...journal.Record) {
-	if len(records) == 0 {
-		return
-	}
-	if err := r.journal.Settle(ctx, records); err != nil {
-		slog.WarnContext(ctx, "could not settle pending transactions", "error", err)
-	}
 }
 
 func merge(sorted, more []cardano.UTxO) []cardano.UTxO {

@@ -3,6 +3,8 @@
 package kit
 
 import (
+	"sync"
+
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
@@ -14,6 +16,8 @@ type Kit struct {
 	*view.Reader
 	*tracker.Tracker
 	journal journal.Store
+	// turns let the builds of one caller and wallet follow one another.
+	turns [256]sync.Mutex
 }
 
 // New does no I/O.

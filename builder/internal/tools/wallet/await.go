@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -10,68 +11,78 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-// Polls start close together and then spread out, to spare a shared upstream.
+type awaitQuery struct {
+	TxHash        cardano.Hash32 `json:"txHash"`
+	Confirmations uint64         `json:"confirmations,omitzero" min:"1" max:"2160" doc:"Blocks deep. Default 3; 1 on a devnet"`
+	Timeout       int            `json:"timeoutSeconds" default:"50" min:"1" max:"300"`
+}
+
+// step is what the caller should do next.
+type step string
+
 const (
-	firstPoll   = 100 * time.Millisecond
-	slowestPoll = 2 * time.Second
-	pollTimeout = 8 * time.Second
-	// firstAnswer is how long an await goes on without any poll being answered.
-	firstAnswer = 9 * time.Second
+	stepNone    step = "none"
+	stepAwait   step = "await"
+	stepSubmit  step = "submit"
+	stepReplace step = "replace"
 )
 
-type awaitQuery struct {
-	TxHash  cardano.Hash32 `json:"txHash"`
-	Timeout int            `json:"timeoutSeconds" default:"120" min:"1" max:"300"`
-}
-
 type awaited struct {
-	TxHash  cardano.Hash32 `json:"txHash"`
-	Status  tracker.Status `json:"status" enum:"confirmed,failed,expired,conflicted,pending,unsubmitted,unknown"`
-	Meaning string         `json:"meaning"`
-	Link    string         `json:"explorerUrl,omitempty"`
+	TxHash      cardano.Hash32 `json:"txHash"`
+	Status      tracker.Status `json:"status" enum:"confirmed,failed,expired,conflicted,pending,unsubmitted,unknown"`
+	Depth       uint64         `json:"depth" doc:"At least this; 1 in the newest block, 0 if seen in none"`
+	ConfirmedAs cardano.Hash32 `json:"confirmedAs,omitzero" doc:"Another attempt at the same job, which confirmed instead"`
+	Next        step           `json:"next" enum:"none,await,submit,replace"`
+	Meaning     string         `json:"meaning"`
+	Link        string         `json:"explorerUrl,omitempty"`
 }
 
-var outcomes = map[tracker.Status]struct{ heading, meaning string }{
-	tracker.Confirmed:   {"Transaction Confirmed", "It is in a block."},
-	tracker.Failed:      {"Transaction Failed", "It is in a block, but a script failed: it made no payment and forfeited its collateral."},
-	tracker.Expired:     {"Transaction Expired", "It expired before it reached a block, so nothing was paid. Building it again is safe."},
-	tracker.Conflicted:  {"Transaction Cannot Confirm", "Another transaction in a block has spent an input that it needs, so it paid nothing. If that was not the same payment, build it again."},
-	tracker.Pending:     {"Not Confirmed Yet", "It can still confirm. Await again, or submit the same transaction again; building it again could pay twice."},
-	tracker.Unsubmitted: {"Not Confirmed Yet", "It was built here, but no node is known to have accepted it. Submit this same transaction; building it again could pay twice."},
-	tracker.Unknown:     {"Not Confirmed Yet", "It was not found in a block, which does not prove that it failed. Await again, and check the wallet's history before building it again."},
-}
-
-// await rides out upstream failures, and fails only if no poll was answered.
 func (t tools) await(ctx context.Context, in awaitQuery) (awaited, error) {
-	start, limit := time.Now(), time.Duration(in.Timeout)*time.Second
-	var (
-		status  tracker.Status
-		lastErr error
-	)
-	for pause := firstPoll; ; pause = min(pause+pause/4, slowestPoll) {
-		pollCtx, cancel := context.WithTimeout(ctx, pollTimeout)
-		latest, err := t.Status(pollCtx, in.TxHash)
-		cancel()
-		if lastErr = err; err == nil {
-			status = latest
-		}
-		waited := time.Since(start)
-		if status.IsFinal() || waited >= limit || status == "" && waited >= firstAnswer {
-			break
-		}
-		tool.Progress(ctx, int(waited.Milliseconds()), int(limit.Milliseconds()), "waiting for a block")
-		select {
-		case <-ctx.Done():
-			return awaited{}, ctx.Err()
-		case <-time.After(min(pause, limit-waited)):
-		}
+	limit := time.Duration(in.Timeout) * time.Second
+	defer tool.ReportWaiting(ctx, limit, "waiting for a block")()
+	verdict, err := t.Await(ctx, in.TxHash, in.Confirmations, limit)
+	if err != nil {
+		return awaited{}, err
 	}
-	if status == "" {
-		return awaited{}, lastErr
+	out := awaited{TxHash: in.TxHash, Status: verdict.Status, Depth: verdict.Depth, Link: t.Link("transaction", in.TxHash.String())}
+	if out.Next, out.Meaning = advise(in.TxHash, verdict); verdict.Unheard != nil {
+		out.Meaning += " Not every source was heard: " + tool.Failure(ctx, verdict.Unheard).Message
 	}
-	return awaited{TxHash: in.TxHash, Status: status, Meaning: outcomes[status].meaning, Link: t.Link("transaction", in.TxHash.String())}, nil
+	if verdict.Rival.SameJob {
+		out.ConfirmedAs = verdict.Rival.Hash
+	}
+	return out, nil
+}
+
+func advise(hash cardano.Hash32, v tracker.Verdict) (step, string) {
+	switch {
+	case v.Status == tracker.Confirmed:
+		return stepNone, "It is in a block."
+	case v.Rival.SameJob:
+		return stepNone, fmt.Sprintf("Another attempt at the same job, %s, confirmed instead. It is done: do not build it again.", v.Rival.Hash)
+	case v.Status == tracker.Failed:
+		return stepReplace, "It is in a block, but a script failed: it made no payment and forfeited its collateral. " + tracker.BuildAgain(hash)
+	case v.Status == tracker.Expired:
+		return stepReplace, "It expired before it reached a block, so nothing was paid. " + tracker.BuildAgain(hash)
+	case v.Status == tracker.Conflicted:
+		return stepReplace, fmt.Sprintf("Transaction %s has spent an input that it needs, so it paid nothing. %s", v.Rival.Hash, tracker.BuildAgain(hash))
+	case v.Status == tracker.Pending && v.Depth > 0:
+		return stepAwait, "It is in a block that could still be undone. Await again."
+	case v.Status == tracker.Pending:
+		return stepSubmit, "It can still confirm. In case a node has dropped it, call vector_submit_transaction with this txHash alone, which is safe, and await again."
+	case v.Status == tracker.Unsubmitted:
+		return stepSubmit, "It was built here, but no node is known to have accepted it. Submit this same transaction."
+	default:
+		return stepAwait, "Nothing is proved either way, and the index can trail by minutes. Await again. If it is yours, submitting it again is safe; a fresh build could pay twice."
+	}
+}
+
+var headings = map[tracker.Status]string{
+	tracker.Confirmed: "Transaction Confirmed", tracker.Failed: "Transaction Failed",
+	tracker.Expired: "Transaction Expired", tracker.Conflicted: "Transaction Cannot Confirm",
 }
 
 func (a awaited) Text() string {
-	return fmt.Sprintf("# %s\n\nTransaction Hash: %s\nStatus: %s\n%s\n%s\n", outcomes[a.Status].heading, a.TxHash, a.Status, linkLine(a.Link), a.Meaning)
+	return fmt.Sprintf("# %s\n\nTransaction Hash: %s\nStatus: %s\nDepth: %d\n%s\n%s\n",
+		cmp.Or(headings[a.Status], "Not Confirmed Yet"), a.TxHash, a.Status, a.Depth, linkLine(a.Link), a.Meaning)
 }

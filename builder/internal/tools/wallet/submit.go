@@ -13,6 +13,8 @@ import (
 // CodeCopyMistake refuses a hash or a witness that does not fit the transaction.
 const CodeCopyMistake fault.Code = "copy_mistake"
 
+var errNoWitness = fault.Invalid("witness", "give txHash with the witness from vector_signer_sign, or signedTxCbor.")
+
 type submission struct {
 	TxHash    cardano.Hash32 `json:"txHash,omitzero"`
 	Witnesses []tx.Witness   `json:"witness,omitzero" max:"64"`
@@ -37,7 +39,7 @@ func (t tools) submit(ctx context.Context, in submission) (receipt, error) {
 	out := receipt{TxHash: hash, Status: accepted.Status, Repeated: accepted.Repeated, Link: t.Link("transaction", hash.String())}
 	out.NextStep = "Call vector_await_transaction to see it confirm. Further payments need not wait."
 	if accepted.Repeated {
-		out.NextStep = "It had been submitted before, and pays only once. Do not build it again."
+		out.NextStep = "It had been submitted before, and pays only once. Call vector_await_transaction, and do not build it again."
 	}
 	return out, err
 }
@@ -46,8 +48,8 @@ func (t tools) submit(ctx context.Context, in submission) (receipt, error) {
 func (t tools) assemble(ctx context.Context, in submission) (*tx.Tx, error) {
 	cbor := []byte(in.Signed)
 	if len(cbor) == 0 {
-		if in.TxHash.IsZero() || len(in.Witnesses) == 0 {
-			return nil, fault.Invalid("witness", "give txHash with the witness from vector_signer_sign, or signedTxCbor.")
+		if in.TxHash.IsZero() {
+			return nil, errNoWitness
 		}
 		record, known, err := t.Record(ctx, in.TxHash)
 		if err != nil {
@@ -56,7 +58,9 @@ func (t tools) assemble(ctx context.Context, in submission) (*tx.Tx, error) {
 		if !known {
 			return nil, fault.New(fault.NotFound, "this builder has no transaction %s: the hash is miscopied, or the builder has restarted. Submit again with the build's txCbor as signedTxCbor, beside the same witness.", in.TxHash)
 		}
-		cbor = record.CBOR
+		if cbor = record.CBOR; len(in.Witnesses) == 0 && !record.IsSubmitted() {
+			return nil, errNoWitness
+		}
 	}
 	signed, err := tx.Decode(cbor)
 	if err == nil && len(in.Witnesses) > 0 {

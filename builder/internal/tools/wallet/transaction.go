@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
@@ -28,6 +29,7 @@ type transactionQuery struct {
 type transaction struct {
 	TxHash     cardano.Hash32  `json:"txHash"`
 	Status     tracker.Status  `json:"status"`
+	Depth      uint64          `json:"depth,omitzero"`
 	Block      uint64          `json:"block,omitzero"`
 	Time       tool.Time       `json:"time,omitzero"`
 	Fee        amount.Lovelace `json:"fee"`
@@ -40,9 +42,17 @@ type transaction struct {
 }
 
 func (t tools) transaction(ctx context.Context, in transactionQuery) (transaction, error) {
-	out := transaction{TxHash: in.TxHash, Status: tracker.Confirmed, Link: t.Link("transaction", in.TxHash.String())}
+	out := transaction{TxHash: in.TxHash, Link: t.Link("transaction", in.TxHash.String())}
 	var outputs []cardano.UTxO
+	var (
+		tip    chain.IndexTip
+		depth  uint64
+		asking sync.WaitGroup
+	)
+	asking.Go(func() { tip, _ = t.IndexTip(ctx) }) // without it, a block counts as the newest
+	asking.Go(func() { depth = t.DefaultDepth(ctx) })
 	infos, err := t.TxInfo(ctx, chain.Whole, in.TxHash)
+	asking.Wait()
 	if len(infos) == 1 {
 		info := infos[0]
 		out.Block, out.Time, out.Fee, out.InputCount, outputs = info.Height, tool.Time(info.Time), info.Fee, len(info.Inputs), info.Outputs
@@ -50,9 +60,8 @@ func (t tools) transaction(ctx context.Context, in transactionQuery) (transactio
 		for _, input := range info.Inputs[:min(len(info.Inputs), shownInputs)] {
 			out.Inputs = append(out.Inputs, newUTxORow(input, detail{}))
 		}
-		if info.ScriptsFailed {
-			out.Status = tracker.Failed
-		}
+		verdict := tracker.DecideIndexed(info, tip, depth)
+		out.Status, out.Depth = verdict.Status, verdict.Depth
 	} else if outputs, err = t.unindexed(ctx, &out, err); err != nil {
 		return out, err
 	}
@@ -66,7 +75,7 @@ func (t tools) unindexed(ctx context.Context, out *transaction, indexErr error) 
 	if !known && indexErr != nil {
 		return nil, indexErr
 	} else if !known {
-		return nil, fault.New(fault.NotFound, "transaction %s is not in a block, and did not pass through this builder. If it was just sent, use vector_await_transaction.", out.TxHash)
+		return nil, fault.New(fault.NotFound, "transaction %s is not in the index, which can trail by minutes, and did not pass through this builder. If it was just sent, use vector_await_transaction.", out.TxHash)
 	}
 	decoded, err := tx.Decode(record.CBOR)
 	if err != nil {
@@ -77,13 +86,17 @@ func (t tools) unindexed(ctx context.Context, out *transaction, indexErr error) 
 	for i, output := range decoded.Body.Outputs {
 		outputs[i] = cardano.UTxO{Ref: cardano.OutRef{TxHash: out.TxHash, Index: uint32(i)}, Output: output}
 	}
-	out.Status, err = t.Status(ctx, out.TxHash)
+	verdict, err := t.Await(ctx, out.TxHash, 0, 0)
+	out.Status, out.Depth = verdict.Status, verdict.Depth
 	return outputs, err
 }
 
 func (t transaction) Text() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "# Transaction %s\n\nStatus: %s\n", t.TxHash, t.Status)
+	if t.Depth > 0 {
+		fmt.Fprintf(&text, "Depth: %d\n", t.Depth)
+	}
 	if !t.Time.IsZero() {
 		fmt.Fprintf(&text, "Block: %d\nTime: %s\n", t.Block, t.Time)
 	}

@@ -14,10 +14,10 @@ func Tools(b *kit.Kit) []tool.Tool {
 	t := tools{b}
 	spec := kit.Spec
 	submit := spec("vector_submit_transaction", "Submit a transaction", "Failed to submit transaction",
-		"Send a signed transaction: txHash with the signer's witness (preferred), or signedTxCbor. Safe to repeat.")
+		"Send a signed transaction: txHash with the signer's witness (preferred), or signedTxCbor. Safe to repeat, then by txHash alone.")
 	submit.Effect |= tool.Writes | tool.Irreversible | tool.Idempotent
 	await := spec("vector_await_transaction", "Await a transaction", "Failed to await transaction",
-		"Wait until a transaction is in a block, or never can be.")
+		"Wait until a transaction is confirmed, or never can be. Then do as next says.")
 	await.Waits = true
 	return []tool.Tool{
 		tool.New(spec("vector_get_balance", "Get a balance", "Failed to get balance",

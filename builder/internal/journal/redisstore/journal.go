@@ -13,10 +13,10 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
-//go:embed pending.lua
-var pendingSource string
+//go:embed journal.lua
+var journalSource string
 
-var pendingScript = redis.NewScript(pendingSource)
+var journalScript = redis.NewScript(journalSource)
 
 // store writes to Redis and to its own memory, and reads from both. Without
 // Redis it misses other replicas' transactions. A build may then pick an input
@@ -26,32 +26,45 @@ type store struct {
 	own    *journal.Memory
 }
 
-// Pending returns the store of transactions that all replicas share.
-func (c *Client) Pending() journal.Store { return store{client: c, own: journal.NewMemory()} }
+// Journal returns the store of transactions that all replicas share.
+func (c *Client) Journal() journal.Store { return store{client: c, own: journal.NewMemory()} }
 
-func (s store) SaveBuilt(ctx context.Context, caller string, record journal.Record, uses []cardano.OutRef) error {
-	s.write(ctx, "saveBuilt", record.Hash.String(), encode(record), journal.MaxBuilt,
-		caller, encode(uses), journal.RecentBuilds, journal.MaxCallers)
-	return s.own.SaveBuilt(ctx, caller, record, uses)
+func (s store) Add(ctx context.Context, build journal.NewBuild) error {
+	after := ""
+	if build.After != nil {
+		after = build.After.String()
+	}
+	hash := build.Record.Hash
+	refusal, err := s.client.run(ctx, journalScript, "add", hash.String(), encode(build.Record), journal.MaxBuilt,
+		build.Caller, encode(journal.Build{Hash: hash, Uses: build.Uses}), after, journal.RecentBuilds, journal.MaxCallers)
+	switch {
+	case slices.Contains(refusal, "taken"):
+		return journal.ErrHashTaken
+	case slices.Contains(refusal, "overtaken"):
+		return journal.ErrOvertaken
+	case err == nil:
+		build.After = nil // Redis has checked it, and knows other replicas' builds too.
+	}
+	return s.own.Add(ctx, build)
 }
 
-func (s store) Recent(ctx context.Context, caller string) ([][]cardano.OutRef, error) {
-	if builds, err := read[[]cardano.OutRef](ctx, s.client, "recent", caller); err == nil && len(builds) > 0 {
+func (s store) Recent(ctx context.Context, caller string) ([]journal.Build, error) {
+	if builds, err := read[journal.Build](ctx, s.client, "recent", caller); err == nil {
 		return builds, nil
 	}
 	return s.own.Recent(ctx, caller)
 }
 
-func (s store) SaveSubmitted(ctx context.Context, record journal.Record) error {
-	s.write(ctx, "saveSubmitted", record.Hash.String(), encode(record), journal.MaxSubmitted)
-	return s.own.SaveSubmitted(ctx, record)
+func (s store) Save(ctx context.Context, record journal.Record) error {
+	s.write(ctx, "save", record.Hash.String(), encode(record), journal.MaxBuilt, journal.MaxSubmitted)
+	return s.own.Save(ctx, record)
 }
 
 // Get never calls a hash unknown without having asked Redis: another replica may
 // have submitted it, and a caller who then built again would pay twice.
 func (s store) Get(ctx context.Context, hash cardano.Hash32) (journal.Record, bool, error) {
 	own, found, err := s.own.Get(ctx, hash)
-	if err != nil || !own.SubmittedAt.IsZero() {
+	if err != nil || own.IsSubmitted() {
 		return own, found, err
 	}
 	shared, err := read[journal.Record](ctx, s.client, "get", hash.String())
@@ -65,13 +78,13 @@ func (s store) Get(ctx context.Context, hash cardano.Hash32) (journal.Record, bo
 	return own, found, nil
 }
 
-func (s store) Overlaying(ctx context.Context, keys []journal.Key) ([]journal.Record, error) {
-	records, _ := read[journal.Record](ctx, s.client, "overlaying", encode(keys)) // The client logs an outage.
+func (s store) Filed(ctx context.Context, keys []journal.Key) ([]journal.Record, error) {
+	records, _ := read[journal.Record](ctx, s.client, "filed", encode(keys)) // The client logs an outage.
 	shared := make(map[cardano.Hash32]bool, len(records))
 	for _, record := range records {
 		shared[record.Hash] = true
 	}
-	own, err := s.own.Overlaying(ctx, keys)
+	own, err := s.own.Filed(ctx, keys)
 	return append(records, slices.DeleteFunc(own, func(r journal.Record) bool { return shared[r.Hash] })...), err
 }
 
@@ -85,11 +98,11 @@ func (s store) Settle(ctx context.Context, records []journal.Record) error {
 }
 
 func (s store) write(ctx context.Context, args ...any) {
-	_, _ = s.client.run(ctx, pendingScript, args...) // The client logs an outage, and s.own has the record.
+	_, _ = s.client.run(ctx, journalScript, args...) // The client logs an outage, and s.own has the record.
 }
 
 func read[T any](ctx context.Context, client *Client, args ...any) ([]T, error) {
-	texts, err := client.run(ctx, pendingScript, args...)
+	texts, err := client.run(ctx, journalScript, args...)
 	values := make([]T, len(texts))
 	for i, text := range texts {
 		if err := json.Unmarshal([]byte(text), &values[i]); err != nil {

@@ -1,0 +1,67 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/builder/internal/view"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+)
+
+// job ties a build to the attempts that it replaces. It is zero for a first attempt.
+type job struct {
+	firstAttempt cardano.Hash32
+	sharedInput  cardano.OutRef
+}
+
+// joinJob adds to the intent the inputs that let only one attempt confirm.
+func (k *Kit) joinJob(ctx context.Context, snapshot *view.Snapshot, payer Payer, intent *txbuild.Intent) (job, error) {
+	if payer.Replaces.IsZero() {
+		return job{}, nil
+	} else if snapshot.Replaces != payer.Replaces {
+		return job{}, errors.New("the build's query did not start from Payer.Query")
+	}
+	replacement, err := k.Replace(ctx, snapshot, payer.Replaces)
+	if err != nil {
+		return job{}, err
+	}
+	replaced, wallet := snapshot.Replaced[0], payer.ChangeAddress.Wallet()
+	for _, shared := range replacement.Inputs {
+		switch {
+		case spends(*intent, shared.Ref):
+		case intent.OnlyInputs || !slices.Contains(wallet, shared.Address):
+			return job{}, fault.Invalid("replaces", "only a transaction that also spends %s can replace %s, and this one cannot. Give the same arguments as before, or name that UTxO in inputs.",
+				shared.Ref, payer.Replaces)
+		default:
+			intent.Inputs = append(slices.Clip(intent.Inputs), shared)
+		}
+	}
+	if len(replacement.Inputs) > 0 {
+		return job{replaced.Job(), replacement.Inputs[0].Ref}, nil
+	}
+	if !isPaidBy(replaced, wallet) {
+		return job{}, nil // A stranger's transaction must never count as this job done.
+	}
+	utxos := snapshot.At(wallet...)
+	if i := slices.IndexFunc(utxos, func(utxo cardano.UTxO) bool { return slices.Contains(replacement.Rivals, utxo.Ref.TxHash) }); i >= 0 && !intent.OnlyInputs {
+		intent.Inputs = append(slices.Clip(intent.Inputs), utxos[i])
+	}
+	return job{firstAttempt: replaced.Job()}, nil
+}
+
+func spends(intent txbuild.Intent, ref cardano.OutRef) bool {
+	return slices.ContainsFunc(intent.Inputs, func(utxo cardano.UTxO) bool { return utxo.Ref == ref }) ||
+		slices.ContainsFunc(intent.Spends, func(spend txbuild.Spend) bool { return spend.UTxO.Ref == ref })
+}
+
+// isPaidBy takes an input whose holder is not known for the wallet's.
+func isPaidBy(record journal.Record, wallet []cardano.Address) bool {
+	return slices.ContainsFunc(record.Inputs, func(input journal.Input) bool {
+		holder, known := input.Holder.Address()
+		return !known || slices.Contains(wallet, holder)
+	})
+}
