@@ -89,6 +89,11 @@ func New(c Config) *Server {
 	return s
 }
 
+// Adapt replaces the tools with what change makes of them. Call it before serving.
+func (s *Server) Adapt(change func([]mcpserver.ServerTool) []mcpserver.ServerTool) {
+	s.mcp.SetTools(change(tool.Served(s.mcp))...)
+}
+
 func isQuery(spec tool.Spec) bool {
 	return spec.Effect&tool.Writes == 0 && !spec.Builds
 }

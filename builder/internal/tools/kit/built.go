@@ -20,8 +20,16 @@ type Built struct {
 	Fee       amount.Lovelace `json:"fee" doc:"Lovelace"`
 	ExpiresAt tool.Time       `json:"expiresAt"`
 	Signers
+	Then     *FollowUp   `json:"then,omitzero" doc:"The build that must follow once this has confirmed"`
 	NextStep string      `json:"nextStep"`
 	Tx       *txbuild.Tx `json:"-"`
+}
+
+// FollowUp is the second half of something that takes two transactions. Its arguments
+// leave out changeAddress. vector_execute takes both steps.
+type FollowUp struct {
+	Tool      string            `json:"tool"`
+	Arguments map[string]string `json:"arguments"`
 }
 
 // Row is one labelled line of a result's text. Strangers' text must be quoted.
