@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/blinklabs-io/gouroboros/ledger/common"
 	"github.com/btcsuite/btcd/btcutil/bech32"
+	"golang.org/x/crypto/blake2b"
 
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
@@ -82,15 +82,19 @@ func (a Asset) Label() string {
 
 // Fingerprint gives the asset's CIP-14 name, asset1…, which stands for policy and name together.
 func (a Asset) Fingerprint() string {
-	return common.NewAssetFingerprint(a.Policy[:], []byte(a.Name)).String()
+	digest, _ := blake2b.New(fingerprintSize, nil) // fails only for a bad size or key
+	digest.Write(append(a.Policy[:], a.Name...))
+	text, _ := bech32.EncodeFromBase256("asset", digest.Sum(nil)) // any bytes can be written
+	return text
 }
+
+const fingerprintSize = 20
 
 // ParseFingerprint gives a CIP-14 fingerprint as Asset.Fingerprint writes it.
 func ParseFingerprint(text string) (fingerprint string, ok bool) {
-	const digestSize = 20
 	text = strings.TrimSpace(text)
 	prefix, digest, err := bech32.DecodeToBase256(text)
-	return strings.ToLower(text), err == nil && prefix == "asset" && len(digest) == digestSize
+	return strings.ToLower(text), err == nil && prefix == "asset" && len(digest) == fingerprintSize
 }
 
 // Named picks the assets that a name could mean: as text, as hex, as "(333) USDX" or as a

@@ -2,10 +2,10 @@ package cardano
 
 import (
 	"errors"
+	"math"
 	"slices"
 
-	"github.com/blinklabs-io/gouroboros/cbor"
-	"github.com/blinklabs-io/gouroboros/ledger/common"
+	"github.com/fxamacker/cbor/v2"
 
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
@@ -81,29 +81,42 @@ var errNotNative = errors.New("is not a native script of the Conway era")
 
 // ParseNative reads a native script's CBOR. Keep those bytes: the hash depends on them.
 func ParseNative(encoded []byte) (NativeScript, error) {
-	var decoded common.NativeScript
-	if _, err := cbor.DecodeExact(encoded, &decoded); err != nil {
+	// The ledger bounds a script's depth only by its size. Decoding in one pass keeps the work linear.
+	mode, _ := cbor.DecOptions{MaxNestedLevels: math.MaxUint16, TagsMd: cbor.TagsForbidden}.DecMode() // the options are constants
+	var decoded any
+	if mode.Unmarshal(encoded, &decoded) != nil {
 		return NativeScript{}, errNotNative
 	}
 	return nativeOf(decoded)
 }
 
-func nativeOf(decoded common.NativeScript) (script NativeScript, err error) {
-	var clauses []common.NativeScript
-	switch item := decoded.Item().(type) {
-	case *common.NativeScriptPubkey:
-		script.Kind, script.Key = SignedBy, Hash28(common.NewBlake2b224(item.Hash))
-	case *common.NativeScriptAll:
-		script.Kind, clauses = AllOf, item.Scripts
-	case *common.NativeScriptAny:
-		script.Kind, clauses = AnyOf, item.Scripts
-	case *common.NativeScriptNofK:
-		script.Kind, script.Required, clauses = AtLeast, item.N, item.Scripts
-	case *common.NativeScriptInvalidBefore:
-		script.Kind, script.Slot = After, item.Slot
-	case *common.NativeScriptInvalidHereafter:
-		script.Kind, script.Slot = Before, item.Slot
+func nativeOf(decoded any) (script NativeScript, err error) {
+	fields, _ := decoded.([]any)
+	if len(fields) < 2 {
+		return script, errNotNative
+	}
+	kind, ok := fields[0].(uint64)
+	script.Kind = NativeKind(kind)
+	if !ok || kind > uint64(Before) || len(fields) != 2+count(script.Kind == AtLeast) {
+		return script, errNotNative
+	}
+	var clauses []any
+	switch last := fields[len(fields)-1]; script.Kind {
+	case SignedBy:
+		key, _ := last.([]byte)
+		ok = len(key) == len(script.Key)
+		copy(script.Key[:], key)
+	case After, Before:
+		script.Slot, ok = last.(uint64)
 	default:
+		clauses, ok = last.([]any)
+	}
+	if script.Kind == AtLeast {
+		negative, isNegative := fields[1].(int64)
+		required, isNatural := fields[1].(uint64)
+		script.Required, ok = negative+int64(required), ok && (isNegative || isNatural && required <= math.MaxInt64)
+	}
+	if !ok {
 		return script, errNotNative
 	}
 	for _, clause := range clauses {
