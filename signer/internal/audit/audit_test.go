@@ -20,7 +20,9 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/effects"
 	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 )
 
 func scratch(t *testing.T) config.Config {
@@ -30,7 +32,11 @@ func scratch(t *testing.T) config.Config {
 
 func spend(log *audit.Log, coin amount.Lovelace) error {
 	return log.Update(func(t *audit.Tx) error {
-		if err := t.Charge(coin, nil); err != nil {
+		debit, err := t.Debit(nil, effects.Cost{Outflow: coin})
+		if err != nil {
+			return err
+		}
+		if err := debit.Charge(); err != nil {
 			return err
 		}
 		return t.Append(audit.Record{Event: audit.Signed, Outflow: coin})
@@ -53,7 +59,11 @@ func used(t *testing.T, c config.Config) *audit.Log {
 func spentOnRestart(c config.Config) (spent amount.Lovelace, err error) {
 	log := audit.New(c, jsonlog.Records)
 	_ = log.Prepare() // a server carries on, and must fail in the next step
-	err = log.View(func(t *audit.Tx) (err error) { spent, err = t.SpentCoin(); return err })
+	err = log.View(func(t *audit.Tx) error {
+		past, err := t.Past(policy.Budgets{})
+		spent = past.Coin.Day
+		return err
+	})
 	return spent, err
 }
 

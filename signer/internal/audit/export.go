@@ -101,7 +101,7 @@ func (l *Log) verify(visit func(Head)) (Head, error) {
 			return head, err
 		}
 	}
-	return head, l.inspect(func(t *Tx) error { _, err := t.SpentCoin(); return err })
+	return head, l.inspect(func(t *Tx) error { _, err := t.total(coinSeries); return err })
 }
 
 func (l *Log) verifySeals(name string) (err error) {

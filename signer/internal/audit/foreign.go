@@ -59,7 +59,7 @@ type foreignSpending struct {
 
 func (s *foreignSpending) add(t *Tx, records []Record) error {
 	for _, record := range records {
-		if record.Event != Signed || t.Now.Sub(record.Time) > Window {
+		if record.Event != Signed || t.Now.Sub(record.Time) > LongWindow {
 			continue
 		}
 		// Totals must be filed in order of time, and not after the log's clock.

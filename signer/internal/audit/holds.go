@@ -6,6 +6,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 )
 
@@ -42,13 +43,16 @@ type Hold struct {
 	// Data is the bytes that were offered: a transaction or, if BodyOnly, its body.
 	Data     []byte `json:"data"`
 	BodyOnly bool   `json:"bodyOnly"`
+	// Key is the one asked to sign, and NewSharedWallet the script that signing would tie it to.
+	Key             keys.Name      `json:"key,omitzero"`
+	NewSharedWallet cardano.Hash28 `json:"newSharedWallet,omitzero"`
 	// Network is the signer's setting, on which the reading of Data depends.
-	Network  string             `json:"network"`
-	Outflow  amount.Lovelace    `json:"outflow"`
-	Daily    policy.DailyLimits `json:"daily"`
-	Findings policy.Findings    `json:"findings"`
-	Reason   string             `json:"reason"`
-	Approved bool               `json:"approved"`
+	Network  string          `json:"network"`
+	Outflow  amount.Lovelace `json:"outflow"`
+	Budgets  policy.Budgets  `json:"daily"`
+	Findings policy.Findings `json:"findings"`
+	Reason   string          `json:"reason"`
+	Approved bool            `json:"approved"`
 
 	// Payment is set for a plain payment. The hold then covers one transaction that makes
 	// the same payment, on any inputs, with a fee of up to MostFee.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 )
 
@@ -50,6 +51,12 @@ type Record struct {
 	Time  time.Time `json:"time"`
 	Event Event     `json:"event"`
 	By    Actor     `json:"by"`
+
+	// Key is set for a co-signing key.
+	Key keys.Name `json:"key,omitzero"`
+	// Statement is what was to be signed, if not a transaction, and StatementHash is the BLAKE2b-256 of its bytes.
+	Statement     string         `json:"statement,omitempty"`
+	StatementHash cardano.Hash32 `json:"statementHash,omitzero"`
 
 	TxHash  cardano.Hash32  `json:"txHash,omitzero"`
 	Outflow amount.Lovelace `json:"outflowLovelace,omitzero"`

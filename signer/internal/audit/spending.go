@@ -8,14 +8,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
-// Window is how long a signature counts against the daily limits.
-const Window = 24 * time.Hour
+// How long a signature counts against the daily limits, and against the 30-day ones.
+const (
+	Window     = 24 * time.Hour
+	LongWindow = 30 * Window
+)
 
-// series is the key prefix of one asset's running totals, which are filed by
+// series is the key prefix of one asset's or one payee's running totals, which are filed by
 // millisecond. Spending in any window is then the difference of two entries.
 type series []byte
 
@@ -24,6 +26,9 @@ var coinSeries = series{0}
 func tokenSeries(asset cardano.Asset) series {
 	return slices.Concat([]byte{1 + byte(len(asset.Name))}, asset.Policy[:], []byte(asset.Name))
 }
+
+// payeeSeries starts with a byte that no token's does.
+func payeeSeries(payee cardano.Hash28) series { return append(series{0xff}, payee[:]...) }
 
 const (
 	stampSize = 8
@@ -65,39 +70,49 @@ func (t *Tx) total(s series) (*big.Int, error) {
 }
 
 // spent has no upper end, so what was signed before the clock was set back still counts.
-func (t *Tx) spent(s series) (uint64, error) {
+func (t *Tx) spent(s series, window time.Duration) (uint64, error) {
 	total, err := t.total(s)
 	if err != nil {
 		return 0, err
 	}
-	expired, err := t.totalBefore(s, t.Now.Add(-Window).UnixMilli())
+	expired, err := t.totalBefore(s, t.Now.Add(-window).UnixMilli())
 	if err != nil || !total.Sub(total, expired).IsUint64() {
 		return math.MaxUint64, err
 	}
 	return total.Uint64(), nil
 }
 
-// SpentCoin gives the outflow signed for within the Window.
-func (t *Tx) SpentCoin() (amount.Lovelace, error) {
-	spent, err := t.spent(coinSeries)
-	return amount.Lovelace(spent), err
+// keysFrom lists a series's entries from a millisecond on, and stops once they are too many to rewrite.
+func (t *Tx) keysFrom(s series, millisecond int64) (keys [][]byte) {
+	cursor := t.spending.Cursor()
+	for key, _ := cursor.Seek(s.key(millisecond)); bytes.HasPrefix(key, s) && len(keys) <= maxLaterTotals; key, _ = cursor.Next() {
+		keys = append(keys, slices.Clone(key))
+	}
+	return keys
 }
 
-// SpentToken gives the quantity of a token signed for within the Window.
-func (t *Tx) SpentToken(asset cardano.Asset) (amount.Quantity, error) {
-	spent, err := t.spent(tokenSeries(asset))
-	return amount.Quantity(spent), err
-}
-
-// Charge debits the budget.
-func (t *Tx) Charge(coin amount.Lovelace, tokens []cardano.Token) error {
-	for _, token := range tokens {
-		if err := t.charge(tokenSeries(token.Asset), uint64(token.Quantity)); err != nil {
+// uncharge takes an earlier charge out of every total that includes it.
+func (t *Tx) uncharge(s series, c charge) error {
+	if _, err := t.total(s); err != nil {
+		return err
+	}
+	for _, key := range t.keysFrom(s, c.Millisecond) {
+		stored, err := unseal(key, t.spending.Get(key))
+		if err != nil {
+			return err
+		}
+		total := new(big.Int).SetBytes(stored)
+		if total.Sub(total, new(big.Int).SetUint64(c.Quantity)).Sign() < 0 {
+			return damage("some of its spending is missing")
+		}
+		if err := t.putTotal(s, time.UnixMilli(stampOf(key)), total); err != nil {
 			return err
 		}
 	}
-	return t.charge(coinSeries, uint64(coin))
+	return nil
 }
+
+func stampOf(key []byte) int64 { return int64(binary.BigEndian.Uint64(key[len(key)-stampSize:])) }
 
 func (t *Tx) charge(s series, quantity uint64) error {
 	total, err := t.total(s)
@@ -123,7 +138,7 @@ func (t *Tx) TrustClock() error {
 		if _, err := unseal(key, value); err != nil {
 			return err
 		}
-		if int64(binary.BigEndian.Uint64(key[len(key)-stampSize:])) > t.Now.UnixMilli() {
+		if stampOf(key) > t.Now.UnixMilli() {
 			ahead = append(ahead, slices.Clone(key))
 		}
 		return nil
@@ -140,6 +155,10 @@ func (t *Tx) TrustClock() error {
 			return err
 		}
 	}
-	t.Clock, t.Strikes = t.Now, nil
+	// Rivals remember when they were charged, which is no longer where those charges are.
+	t.Clock, t.Strikes, t.RivalsForgotten = t.Now, nil, t.Rivals
+	if err := t.limitReservations(); err != nil {
+		return err
+	}
 	return t.dropHolds(func(Hold) bool { return true })
 }

@@ -14,7 +14,17 @@ type table struct{ *bbolt.Bucket }
 
 // tables lists them all, by their names in the file.
 func (t *Tx) tables() map[string]*table {
-	return map[string]*table{"meta": &t.meta, "spending": &t.spending, "outcomes": &t.outcomes, "holds": &t.holds}
+	return map[string]*table{
+		"meta": &t.meta, "spending": &t.spending, "outcomes": &t.outcomes, "holds": &t.holds,
+		"inputs": &t.inputs, "rivals": &t.rivals, "reserved": &t.reserved, "outputs": &t.outputs, "shared": &t.shared,
+	}
+}
+
+// ForEach looks a key up first. An empty table whose page has lost its type makes that
+// fail, whereas bbolt would walk the page until memory runs out.
+func (t table) ForEach(visit func(key, value []byte) error) error {
+	t.Get(stateKey)
+	return t.Bucket.ForEach(visit)
 }
 
 // seal adds a checksum, which bbolt has for its headers only. Without one, a

@@ -30,6 +30,11 @@ type State struct {
 	PolicyFile string `json:"policyFile,omitempty"`
 	// Charged repeats the coin's last running total, to show up entries that a damaged page hides.
 	Charged []byte `json:"charged"`
+	// Reservations counts them, for the same reason.
+	Reservations int `json:"reservations,omitzero"`
+	// Rivals is the number of the latest set of rivals. Those up to RivalsForgotten take no more.
+	Rivals          uint64 `json:"rivals,omitzero"`
+	RivalsForgotten uint64 `json:"rivalsForgotten,omitzero"`
 }
 
 type strike struct {
@@ -45,6 +50,8 @@ type Tx struct {
 
 	records                         *bbolt.Bucket
 	meta, spending, outcomes, holds table
+	// inputs gives the rivals that an input is tied to. outputs and shared are for Recall.
+	inputs, rivals, reserved, outputs, shared table
 }
 
 func initialise(bolt *bbolt.Tx) error {
@@ -101,8 +108,8 @@ func begin(bolt *bbolt.Tx, now time.Time) (*Tx, error) {
 	if t.Now.After(t.Clock) {
 		t.Clock = t.Now
 	}
-	// Both grow at their ends, so half-filled pages would be waste.
-	t.records.FillPercent, t.spending.FillPercent = 1, 1
+	// These grow at their ends, so half-filled pages would be waste.
+	t.records.FillPercent, t.spending.FillPercent, t.rivals.FillPercent = 1, 1, 1
 	return t, nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/textfile"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/console"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
@@ -42,9 +43,9 @@ func decodeCommand() *cobra.Command {
 		Long: "Decode shows what a transaction would do, and the verdict it would get. Nothing is logged.\n\n" + inputHelp,
 		Args: cobra.MaximumNArgs(1),
 	}
-	asJSON, hash := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp)
+	asJSON, hash, key := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp), keyFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		signer, request, err := openWithRequest(args, hash)
+		signer, request, err := openWithRequest(args, hash, *key)
 		if err != nil {
 			return err
 		}
@@ -68,11 +69,11 @@ func signCommand() *cobra.Command {
 		Example: "  vector-signer sign tx.raw --envelope > tx.signed",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	asJSON, hash := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp)
+	asJSON, hash, key := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp), keyFlag(cmd)
 	reason := cmd.Flags().String("reason", "", "a note for the log")
 	asEnvelope := cmd.Flags().Bool("envelope", false, "write a cardano-cli envelope")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		signer, request, err := openWithRequest(args, hash)
+		signer, request, err := openWithRequest(args, hash, *key)
 		if err != nil {
 			return err
 		}
@@ -131,12 +132,18 @@ func newHashFlag(cmd *cobra.Command, name, usage string) hashFlag {
 	}
 }
 
+func keyFlag(cmd *cobra.Command) *keys.Name {
+	var name keys.Name
+	cmd.Flags().TextVar(&name, "key", name, "the `NAME` of the key that signs: wallet, shared-N, party-N or delegate-N")
+	return &name
+}
+
 type hashFlag func() (*cardano.Hash32, error)
 
 // openWithRequest reads the input's bytes first, since confinement closes its file.
-func openWithRequest(args []string, hash hashFlag) (*signing.Signer, signing.Request, error) {
+func openWithRequest(args []string, hash hashFlag, key keys.Name) (*signing.Signer, signing.Request, error) {
 	txHash, err := hash()
-	request := signing.Request{TxHash: txHash, By: audit.ByOwner}
+	request := signing.Request{TxHash: txHash, Key: key, By: audit.ByOwner}
 	if err != nil {
 		return nil, request, err
 	}

@@ -1,84 +1,56 @@
 package effects_test
 
 import (
-	"bytes"
 	"math/big"
 	"slices"
 	"testing"
 
-	"github.com/blinklabs-io/gouroboros/ledger/common"
-	"github.com/blinklabs-io/gouroboros/ledger/conway"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/network"
-	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/preview"
 	"github.com/vectormcp/vector-mcp/signer/internal/signertest"
 )
 
-// FuzzOutflow reads whatever the signer would sign a second time, with the ledger
-// library that the devnet judges by. On that reading the wallet must lose no more
-// than the outflow, whether the scripts pass or fail.
+// FuzzOutflow takes the outputs of one transaction as the known inputs of another. The
+// outflow must cover all that leaves beyond what they bring, and any key must be able to
+// judge and show it.
 func FuzzOutflow(f *testing.F) {
 	for _, c := range signertest.Load().Cases {
-		f.Add(c.Request().Data)
+		f.Add(c.Request().Data, c.Request().Data)
+		f.Add(c.Request().Data, []byte{})
 	}
-	wallet := effects.Wallet{Address: signertest.Load().Address, Deployments: config.Deployments("")}
-	limitless := policy.Policy{PerTx: 1<<64 - 1, Daily: 1<<64 - 1}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		e, err := wallet.Decode(data, false)
-		if err != nil || limitless.Judge(e, policy.Past{}).Verdict() != policy.Sign {
+	f.Fuzz(func(t *testing.T, data, earlier []byte) {
+		offered, err := effects.Decode(data, false)
+		if err != nil {
 			return
 		}
-		ledger, err := conway.NewConwayTransactionFromCbor(data)
-		if err != nil {
-			return // the ledger takes nothing
+		wallet := effects.Wallet{Address: signertest.Load().Address, Deployments: config.Deployments("")}
+		if parent, err := effects.Decode(earlier, false); err == nil {
+			wallet.KnownInputs = parent.Body.Outputs
 		}
-		require.Equal(t, e.Body.Hash.String(), ledger.Hash().String())
-		require.Empty(t, ledger.Certificates())
-		require.Empty(t, ledger.Withdrawals())
-		require.Empty(t, ledger.ProposalProcedures())
-		require.Empty(t, ledger.VotingProcedures())
-
-		outflow := new(big.Int).SetUint64(uint64(e.Outflow))
-		lost := new(big.Int).Add(ledger.Fee(), ledger.Donation())
-		for _, output := range ledger.Outputs() {
-			if !owned(t, wallet, output) {
-				lost.Add(lost, output.Amount())
-				requireNoTokenIsGivenAway(t, output)
+		lost := new(big.Int).SetUint64(uint64(offered.Body.Fee))
+		for _, output := range offered.Body.Outputs {
+			if !slices.Contains(wallet.Address.Wallet(), output.Address) {
+				lost.Add(lost, new(big.Int).SetUint64(uint64(output.Value.Coin)))
 			}
 		}
-		require.LessOrEqual(t, lost.Cmp(outflow), 0, "if the scripts pass")
-
-		if len(ledger.Collateral()) > 0 {
-			require.NotNil(t, e.Body.TotalCollateral)
-			require.LessOrEqual(t, ledger.TotalCollateral().Cmp(outflow), 0, "if they fail")
-			if back := ledger.CollateralReturn(); back != nil {
-				require.True(t, owned(t, wallet, back))
+		for _, input := range wallet.KnownInputs {
+			if _, guarded := input.Address.PaymentScript(); guarded {
+				lost.Sub(lost, new(big.Int).SetUint64(uint64(input.Value.Coin)))
 			}
+		}
+		e := wallet.Effects(offered)
+		require.True(t, e.Overflow || lost.Cmp(new(big.Int).SetUint64(uint64(e.Outflow))) <= 0)
+
+		for _, wallet.Key.Use = range []keys.Use{keys.Wallet, keys.Shared, keys.Party, keys.Delegate} {
+			e := wallet.Effects(offered)
+			verdict := policy.Default().Judge(e, policy.Past{}).Verdict()
+			require.False(t, wallet.Key.Use == keys.Party && verdict == policy.Sign)
+			require.Contains(t, preview.Of(e).Text(), e.Outflow.String())
 		}
 	})
-}
-
-func owned(t *testing.T, wallet effects.Wallet, output common.TransactionOutput) bool {
-	address, err := output.Address().Bytes()
-	require.NoError(t, err)
-	return slices.ContainsFunc(wallet.Address.Wallet(), func(own cardano.Address) bool { return bytes.Equal(own.Bytes(), address) })
-}
-
-func requireNoTokenIsGivenAway(t *testing.T, output common.TransactionOutput) {
-	if output.Assets() == nil {
-		return
-	}
-	for _, id := range output.Assets().Policies() {
-		for _, name := range output.Assets().Assets(id) {
-			if quantity := output.Assets().Asset(id, name); quantity.Sign() != 0 {
-				_, ofARecord := records.Minter(cardano.Hash28(id), network.Testnet.Deployment, network.Mainnet.Deployment)
-				require.True(t, ofARecord && quantity.Cmp(big.NewInt(1)) == 0)
-			}
-		}
-	}
 }

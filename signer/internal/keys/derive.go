@@ -48,9 +48,14 @@ func DeriveAccount(mnemonic string, index uint32) (Account, error) {
 // Key gives the account's first payment key at its base address. The source says
 // where the account came from, for the owner to read.
 func (a Account) Key(source string) *Key {
-	payment, stake := extended(a).child(rolePayment).child(0), extended(a).child(roleStake).child(0)
-	key := newKey(payment[:64], source)
-	key.address = cardano.BaseAddress(key.hash(), cardano.Sum28(publicOf(stake[:32])))
+	named := func(name Name) *Key {
+		secret := extended(a).child(roles[name.Use]).child(name.Index)
+		key := newKey(secret[:64], source)
+		key.public.Name, key.public.Address = name, cardano.EnterpriseAddress(key.public.Hash())
+		return key
+	}
+	key, stake := named(Name{}), extended(a).child(roleStake).child(0)
+	key.public.Address, key.coSigner = cardano.BaseAddress(key.public.Hash(), cardano.Sum28(publicOf(stake[:32]))), named
 	return key
 }
 

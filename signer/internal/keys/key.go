@@ -1,4 +1,4 @@
-// Package keys derives, loads and uses the wallet's payment key. No error from it
+// Package keys derives, loads and uses the wallet's keys. No error from it
 // repeats any part of a secret.
 package keys
 
@@ -12,16 +12,18 @@ import (
 	"github.com/btcsuite/btcd/btcutil/bech32"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
-// Key is a payment key with its address.
+// Key is a payment key with its address, or a co-signing key.
 type Key struct {
-	address cardano.Address
-	source  string
-	public  [ed25519.PublicKeySize]byte
-	// The secret lives in a closure, where no formatting verb can reach it.
+	public Public
+	source string
+	// Secrets live in closures, where no formatting verb can reach them.
 	sign func(message []byte) []byte
+	// coSigner is nil for a key that came without its account.
+	coSigner func(Name) *Key
 }
 
 // newKey takes an expanded Ed25519 secret: the scalar, then the nonce key.
@@ -34,21 +36,41 @@ func newKey(secret []byte, source string) *Key {
 		response := edwards25519.NewScalar().MultiplyAdd(scalarOf(challenge[:]), scalar, scalarOf(nonce[:]))
 		return append(commitment, response.Bytes()...)
 	}
-	return &Key{source: source, public: [ed25519.PublicKeySize]byte(public), sign: sign}
+	return &Key{source: source, public: Public{Key: [ed25519.PublicKeySize]byte(public)}, sign: sign}
 }
 
 // Address gives the wallet's address.
-func (k *Key) Address() cardano.Address { return k.address }
+func (k *Key) Address() cardano.Address { return k.public.Address }
 
 // Source says where the key came from.
 func (k *Key) Source() string { return k.source }
 
 // Sign witnesses a transaction's hash.
 func (k *Key) Sign(hash cardano.Hash32) tx.Witness {
-	return tx.Witness{PublicKey: k.public, Signature: [ed25519.SignatureSize]byte(k.sign(hash[:]))}
+	return tx.Witness{PublicKey: k.public.Key, Signature: [ed25519.SignatureSize]byte(k.sign(hash[:]))}
 }
 
-func (k *Key) hash() cardano.Hash28 { return cardano.Sum28(k.public[:]) }
+// SignStatement signs bytes that the signer itself has put together.
+func (k *Key) SignStatement(statement []byte) ([]byte, error) {
+	if len(statement) == len(cardano.Hash32{}) {
+		return nil, errors.New("a statement of 32 bytes could be a transaction's hash")
+	}
+	return k.sign(statement), nil
+}
+
+// Public gives the key's public side.
+func (k *Key) Public() Public { return k.public }
+
+// Named gives the wallet's key itself, or derives one of its co-signing keys.
+func (k *Key) Named(name Name) (*Key, error) {
+	switch {
+	case name == k.public.Name:
+		return k, nil
+	case k.coSigner == nil:
+		return nil, fault.Invalid("key", "this wallet is a single private key, and %s is derived from a mnemonic. The owner can make such a wallet with `vector-signer init`.", name)
+	}
+	return k.coSigner(name), nil
+}
 
 // parseSecret reads a plain or an extended key in bech32, and expands it.
 func parseSecret(text string) ([]byte, error) {

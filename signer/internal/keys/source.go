@@ -82,8 +82,8 @@ func fromMnemonic(variable string, index uint32) (*Key, error) {
 		return nil, err
 	}
 	key := account.Key(fmt.Sprintf("mnemonic (%s), account %d", variable, index))
-	if stated := env(EnvAddress); stated != "" && !strings.EqualFold(stated, key.address.String()) {
-		return nil, fmt.Errorf("gives %s, which is not %s: unset that variable, or check %s", key.address, EnvAddress, EnvAccountIndex)
+	if stated := env(EnvAddress); stated != "" && !strings.EqualFold(stated, key.public.Address.String()) {
+		return nil, fmt.Errorf("gives %s, which is not %s: unset that variable, or check %s", key.public.Address, EnvAddress, EnvAccountIndex)
 	}
 	return key, nil
 }
@@ -97,14 +97,14 @@ func fromPrivateKey(variable string, index uint32) (*Key, error) {
 		return nil, err
 	}
 	key := newKey(secret, "private key ("+variable+")")
-	fix := fmt.Sprintf("set it to the key's base address, or to %s", cardano.EnterpriseAddress(key.hash()))
+	fix := fmt.Sprintf("set it to the key's base address, or to %s", cardano.EnterpriseAddress(key.public.Hash()))
 	if env(EnvAddress) == "" {
 		return nil, fmt.Errorf("needs %s: %s", EnvAddress, fix)
 	}
-	if err := key.address.UnmarshalText([]byte(env(EnvAddress))); err != nil {
+	if err := key.public.Address.UnmarshalText([]byte(env(EnvAddress))); err != nil {
 		return nil, fmt.Errorf("%s %w", EnvAddress, err)
 	}
-	if payment, _ := key.address.PaymentKey(); payment != key.hash() {
+	if payment, _ := key.public.Address.PaymentKey(); payment != key.public.Hash() {
 		return nil, fmt.Errorf("does not match %s: %s", EnvAddress, fix)
 	}
 	return key, nil

@@ -9,7 +9,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
@@ -28,7 +27,7 @@ func Parse(text string) (Policy, error) {
 			return Policy{}, err
 		}
 	}
-	if err := errors.Join(f.parser.Error(), f.endToken()); err != nil {
+	if err := errors.Join(f.parser.Error(), f.endTable()); err != nil {
 		return Policy{}, err
 	}
 	if f.policy.MaxLifetime != 0 && f.policy.Network.Name == "" {
@@ -64,17 +63,11 @@ func atLine(line int, format string, args ...any) error {
 type file struct {
 	parser unstable.Parser
 	policy Policy
-	// lines says where each key was met; a token's keys have the prefix "token.".
+	// lines says where each key was met; a table's keys have its name and a dot before them.
 	lines map[string]int
-	token *tokenTable
+	table *table
 
 	offset, newlines int
-}
-
-type tokenTable struct {
-	line  int
-	asset cardano.Asset
-	limit TokenLimit
 }
 
 // lineOf must be given nodes in the order of the text, which it counts through once.
@@ -93,26 +86,26 @@ func (f *file) read(expression *unstable.Node) error {
 		parts, line = append(parts, strings.ToLower(string(part.Node().Data))), f.lineOf(part.Node())
 	}
 	key := strings.Join(parts, ".")
-	switch {
-	case expression.Kind == unstable.KeyValue:
+	if expression.Kind == unstable.KeyValue {
 		return f.assign(key, line, expression.Value())
-	case expression.Kind == unstable.ArrayTable && key == "token":
-		err := f.endToken()
-		f.token = &tokenTable{line: line}
-		return err
-	default:
-		return atLine(line, "unknown table %s: the only one is [[token]], in double brackets", untrusted.Quote(key, maxShown))
 	}
+	next := newTable(key, line)
+	if next == nil || expression.Kind != unstable.ArrayTable {
+		return atLine(line, "unknown table %s: the only ones are [[token]] and [[payee]], in double brackets", untrusted.Quote(key, maxShown))
+	}
+	err := f.endTable()
+	f.table = next
+	return err
 }
 
 func (f *file) assign(key string, line int, value *unstable.Node) error {
 	settings, prefix := topSettings, ""
-	if f.token != nil {
-		settings, prefix = tokenSettings, "token."
+	if f.table != nil {
+		settings, prefix = f.table.settings, f.table.name+"."
 	}
 	found, known := settings.find(key)
 	if _, misplaced := topSettings.find(key); !known && misplaced {
-		return atLine(line, "%s must come before the first [[token]]", key)
+		return atLine(line, "%s must come before the first [[token]] or [[payee]]", key)
 	} else if !known {
 		return atLine(line, "unknown key %s: the keys here are %s", untrusted.Quote(key, maxShown), settings.names())
 	}
@@ -120,11 +113,11 @@ func (f *file) assign(key string, line int, value *unstable.Node) error {
 		return atLine(line, "%s was already given on line %d", key, earlier)
 	}
 	f.lines[prefix+key] = line
+	if found.start != nil {
+		found.start(&f.policy)
+	}
 	if !found.list || value.Kind != unstable.Array {
 		return f.set(found, value)
-	}
-	if key == keyPayees {
-		f.policy.Payees = map[cardano.Address]string{}
 	}
 	for item := value.Children(); item.Next(); {
 		if err := f.set(found, item.Node()); err != nil {
@@ -139,7 +132,7 @@ func (f *file) set(s setting, value *unstable.Node) error {
 	switch value.Kind {
 	case unstable.Integer, unstable.Float:
 		text = strings.TrimPrefix(strings.ReplaceAll(text, "_", ""), "+")
-	case unstable.String:
+	case unstable.String, unstable.LocalDate, unstable.LocalDateTime, unstable.DateTime:
 	default:
 		return atLine(f.lineOf(value), "%s: must be a number or quoted text", s.key)
 	}
@@ -149,22 +142,20 @@ func (f *file) set(s setting, value *unstable.Node) error {
 	return nil
 }
 
-func (f *file) endToken() error {
-	if f.token == nil {
+func (f *file) endTable() error {
+	t := f.table
+	if t == nil {
 		return nil
 	}
-	for _, s := range tokenSettings {
-		if f.lines["token."+s.key] == 0 {
-			return atLine(f.token.line, "this [[token]] lacks %s", s.key)
+	for _, s := range t.settings {
+		key := t.name + "." + s.key
+		if s.required && f.lines[key] == 0 {
+			return atLine(t.line, "this [[%s]] lacks %s", t.name, s.key)
 		}
-		delete(f.lines, "token."+s.key)
+		delete(f.lines, key)
 	}
-	if _, repeated := f.policy.Tokens[f.token.asset]; repeated {
-		return atLine(f.token.line, "token %s already has limits", f.token.asset)
+	if err := t.end(&f.policy); err != nil {
+		return atLine(t.line, "%v", err)
 	}
-	if f.policy.Tokens == nil {
-		f.policy.Tokens = map[cardano.Asset]TokenLimit{}
-	}
-	f.policy.Tokens[f.token.asset] = f.token.limit
 	return nil
 }

@@ -137,9 +137,9 @@ func FuzzParse(f *testing.F) {
 	wallet := effects.Wallet{Address: signertest.Load().Address}
 	var forbidden []*effects.Effects
 	for _, name := range []string{"is-valid-false", "testnet-recipient", "collateral-without-total", "collateral-return-to-foreign", "stake-registrations-implicit-deposits"} {
-		e, err := wallet.Decode(signertest.Named(name).Request().Data, false)
+		offered, err := effects.Decode(signertest.Named(name).Request().Data, false)
 		require.NoError(f, err)
-		forbidden = append(forbidden, e)
+		forbidden = append(forbidden, wallet.Effects(offered))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := policy.Parse(text)

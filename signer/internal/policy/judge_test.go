@@ -23,9 +23,9 @@ allow = ["agent_transfer", "agent_deregistration", "foreign_record", "certificat
 
 func effectsOf(t *testing.T, name string) *effects.Effects {
 	wallet := effects.Wallet{Address: signertest.Load().Address, Deployments: config.Deployments("")}
-	e, err := wallet.Decode(signertest.Named(name).Request().Data, false)
+	offered, err := effects.Decode(signertest.Named(name).Request().Data, false)
 	require.NoError(t, err)
-	return e
+	return wallet.Effects(offered)
 }
 
 func judge(t *testing.T, text, name string, now time.Time) string {
@@ -61,6 +61,7 @@ func TestEachAllowanceLiftsItsOwnRuleOnly(t *testing.T) {
 		{"allow = 'proposal'", "proposal-deposit-to-foreign-account", "per_transaction_limit, daily_limit"},
 		{"", "mint-and-send", "token_transfer, mint"},
 		{mint, "mint-and-send", "token_transfer"},
+		{"allow = 'own_mint'", "mint-and-send", "token_transfer"},
 		{mint + tokenLimit(1e9, 1e9), "mint-and-send", ""},
 		{mint + tokenLimit(0, 1e9), "mint-and-send", "token_per_transaction_limit"},
 		{mint + tokenLimit(1e9, 0), "mint-and-send", "token_daily_limit"},
@@ -70,7 +71,9 @@ func TestEachAllowanceLiftsItsOwnRuleOnly(t *testing.T) {
 		{"hold_above_ap3x = 12.199999", "payment-array-outputs", "hold_above"},
 		{"payees = []", "payment-array-outputs", "unlisted_payee"},
 		{"payees = []", "registry-register", ""},
-		{"payees = []", "module-submit", ""},
+		{"", "module-submit", ""},
+		{"payees = []", "module-submit", "module_stake"},
+		{"payees = []\nallow = 'module_stake'", "module-submit", ""},
 		{fmt.Sprintf("payees = ['%s']", strings.ToUpper(payee.String())), "payment-array-outputs", ""},
 	} {
 		assert.Equal(t, c.rules, judge(t, c.policy, c.name, time.Time{}), "%s under %s", c.name, c.policy)

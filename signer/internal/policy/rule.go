@@ -31,26 +31,47 @@ const (
 	Paused          Rule = "paused"
 	Denied          Rule = "denied"
 	TooManyHolds    Rule = "too_many_holds"
+
+	UnlistedStatement Rule = "unlisted_statement"
 )
 
 // Rules that hold for the owner.
 const (
-	PerTxLimit      Rule = "per_transaction_limit"
-	DailyLimit      Rule = "daily_limit"
-	Threshold       Rule = "hold_above"
-	TokenTransfer   Rule = "token_transfer"
-	TokenPerTxLimit Rule = "token_per_transaction_limit"
-	TokenDailyLimit Rule = "token_daily_limit"
-	UnlistedPayee   Rule = "unlisted_payee"
-	Lifetime        Rule = "lifetime"
-	Mint            Rule = "mint"
-	Burn            Rule = "burn"
-	Demoted         Rule = "demoted"
+	PerTxLimit        Rule = "per_transaction_limit"
+	DailyLimit        Rule = "daily_limit"
+	MonthlyLimit      Rule = "monthly_limit"
+	Threshold         Rule = "hold_above"
+	TokenTransfer     Rule = "token_transfer"
+	TokenPerTxLimit   Rule = "token_per_transaction_limit"
+	TokenDailyLimit   Rule = "token_daily_limit"
+	UnlistedPayee     Rule = "unlisted_payee"
+	PayeePerTxLimit   Rule = "payee_per_transaction_limit"
+	PayeeDailyLimit   Rule = "payee_daily_limit"
+	PayeeMonthlyLimit Rule = "payee_monthly_limit"
+	Ended             Rule = "policy_ended"
+	TooManyEscrows    Rule = "too_many_escrows"
+	Lifetime          Rule = "lifetime"
+	Mint              Rule = "mint"
+	Burn              Rule = "burn"
+	Demoted           Rule = "demoted"
 
 	UnstatedDeposit     Rule = "unstated_deposit"
 	UnboundedCollateral Rule = "unbounded_collateral"
 	ForeignCollateral   Rule = "foreign_collateral_return"
 
+	IdentityControl Rule = "identity_control"
+	IdentityFinal   Rule = "identity_final"
+	IdentityUnknown Rule = "identity_unknown"
+	Delegation      Rule = "delegation"
+	Vault           Rule = "vault"
+	CoSignature     Rule = "co_signature"
+
+	IdentitySuspension  Rule = "identity_suspension"
+	Attestation         Rule = "attestation"
+	ModuleStake         Rule = "module_stake"
+	EscrowClaim         Rule = "escrow_claim"
+	NewSharedWallet     Rule = "new_shared_wallet"
+	OwnMint             Rule = "own_mint" // only in the allow list: it lifts Mint and Burn under the wallet's own policies
 	AgentTransfer       Rule = "agent_transfer"
 	AgentDeregistration Rule = "agent_deregistration"
 	ForeignRecord       Rule = "foreign_record"
@@ -64,10 +85,13 @@ const (
 var (
 	refusing = []Rule{
 		Malformed, HashMismatch, InvalidFlag, WrongNetwork, AuxDataMismatch, Overflow, Oversize,
-		Paused, Denied, TooManyHolds,
+		Paused, Denied, TooManyHolds, UnlistedStatement,
 	}
 	// allowable are the only rules that a policy's allow list can lift.
-	allowable = []Rule{AgentTransfer, AgentDeregistration, ForeignRecord, Certificate, Withdrawal, Vote, Proposal, Donation}
+	allowable = []Rule{
+		AgentTransfer, AgentDeregistration, ForeignRecord, Certificate, Withdrawal, Vote, Proposal, Donation,
+		IdentitySuspension, Attestation, ModuleStake, EscrowClaim, NewSharedWallet, OwnMint,
+	}
 )
 
 // Finding is one rule that a transaction meets, with the figures.

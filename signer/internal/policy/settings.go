@@ -11,21 +11,26 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 const (
 	fileVersion    = "1"
 	maxDemoteAfter = 1000
 
-	keyPayees      = "payees"
+	keyPerTx       = "per_transaction_ap3x"
+	keyDaily       = "daily_ap3x"
+	keyMonthly     = "monthly_ap3x"
 	keyMaxLifetime = "max_lifetime"
 )
 
-// setting is one key of the file. For a list, set is called on each item.
+// setting is one key of the file. For a list, set is called on each item, after
+// start if it has one, which drops the default.
 type setting struct {
-	key  string
-	list bool
-	set  func(f *file, text string) error
+	key            string
+	list, required bool
+	start          func(p *Policy)
+	set            func(f *file, text string) error
 }
 
 type settings []setting
@@ -49,13 +54,13 @@ func (s settings) names() string {
 // in lovelace, and a figure copied from them would be a million times too large.
 var topSettings = settings{
 	{key: "version", set: checkVersion},
-	{key: "per_transaction_ap3x", set: func(f *file, text string) error { return setCoin(&f.policy.PerTx, text) }},
-	{key: "daily_ap3x", set: func(f *file, text string) error { return setCoin(&f.policy.Daily, text) }},
-	{key: "hold_above_ap3x", set: func(f *file, text string) error {
-		f.policy.HoldAbove = new(amount.Lovelace)
-		return setCoin(f.policy.HoldAbove, text)
-	}},
-	{key: keyPayees, list: true, set: addPayee},
+	{key: keyPerTx, set: func(f *file, text string) error { return setCoin(&f.policy.PerTx, text) }},
+	{key: keyDaily, set: func(f *file, text string) error { return setCoin(&f.policy.Daily, text) }},
+	{key: keyMonthly, set: func(f *file, text string) error { return setOptionalCoin(&f.policy.Monthly, text) }},
+	{key: "hold_above_ap3x", set: func(f *file, text string) error { return setOptionalCoin(&f.policy.HoldAbove, text) }},
+	{key: "valid_until", set: setEnd},
+	{key: "payees", list: true, start: func(p *Policy) { p.Payees = map[cardano.Address]string{} }, set: addPayee},
+	{key: "statements", list: true, start: func(p *Policy) { p.Statements = nil }, set: addStatement},
 	{key: "allow", list: true, set: addAllowed},
 	{key: "allow_mint", list: true, set: func(f *file, text string) error { return addPolicyID(&f.policy.AllowMint, text) }},
 	{key: "allow_burn", list: true, set: func(f *file, text string) error { return addPolicyID(&f.policy.AllowBurn, text) }},
@@ -63,12 +68,6 @@ var topSettings = settings{
 	{key: "network", set: setNetwork},
 	{key: "demote_after", set: setDemoteAfter},
 	{key: "hold_for", set: func(f *file, text string) error { return setDuration(&f.policy.HoldFor, text) }},
-}
-
-var tokenSettings = settings{
-	{key: "unit", set: func(f *file, text string) error { return f.token.asset.UnmarshalText([]byte(text)) }},
-	{key: "per_transaction", set: func(f *file, text string) error { return f.token.limit.PerTx.UnmarshalText([]byte(text)) }},
-	{key: "daily", set: func(f *file, text string) error { return f.token.limit.Daily.UnmarshalText([]byte(text)) }},
 }
 
 func checkVersion(_ *file, text string) error {
@@ -82,13 +81,38 @@ func setCoin(into *amount.Lovelace, text string) error {
 	return (*amount.AP3X)(into).UnmarshalText([]byte(text))
 }
 
+func setOptionalCoin(into **amount.Lovelace, text string) error {
+	*into = new(amount.Lovelace)
+	return setCoin(*into, text)
+}
+
+// setEnd takes a date to mean all of that day, in UTC.
+func setEnd(f *file, text string) error {
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		f.policy.Ends = day.AddDate(0, 0, 1)
+		return nil
+	}
+	var end tool.Time
+	if !strings.Contains(text, ":") || end.UnmarshalText([]byte(text)) != nil || time.Time(end).IsZero() {
+		return errors.New("must be a date such as 2027-03-31, or a time with its zone such as 2027-03-31T18:00:00Z")
+	}
+	f.policy.Ends = time.Time(end).UTC()
+	return nil
+}
+
+func addStatement(f *file, text string) error {
+	kind := Statement(strings.ToLower(text))
+	if !slices.Contains(statements, kind) {
+		return fmt.Errorf("the kinds are %s, %s and %s", Message, AttestationEnvelope, Receipt)
+	}
+	f.policy.Statements = append(f.policy.Statements, kind)
+	return nil
+}
+
 func addPayee(f *file, text string) error {
 	var payee cardano.Address
 	if err := payee.UnmarshalText([]byte(text)); err != nil {
 		return err
-	}
-	if f.policy.Payees == nil {
-		f.policy.Payees = map[cardano.Address]string{}
 	}
 	f.policy.Payees[payee] = payee.String()
 	return nil

@@ -7,21 +7,27 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 )
 
 // Preview is everything that a signature would authorise.
 type Preview struct {
 	TxHash        cardano.Hash32   `json:"txHash"`
+	Key           keys.Name        `json:"key,omitzero" doc:"The co-signing key from whose side it is seen"`
 	Outflow       amount.Lovelace  `json:"outflowLovelace"`
+	Reserved      amount.Lovelace  `json:"reservedLovelace,omitzero" doc:"Budget set aside to settle its escrows"`
 	CostUnknown   bool             `json:"costUnknown,omitzero" doc:"More than the outflow could be lost"`
 	Fee           amount.Lovelace  `json:"feeLovelace"`
 	Inputs        int              `json:"inputs"`
@@ -42,41 +48,65 @@ type Output struct {
 	Address  cardano.Address `json:"address"`
 	Lovelace amount.Lovelace `json:"lovelace"`
 	Tokens   []Token         `json:"tokens,omitempty"`
-	Owner    cardano.Hash28  `json:"owner,omitzero" doc:"The key that a registry or module record names"`
+	Owner    cardano.Hash28  `json:"owner,omitzero" doc:"The key that a record names as its owner or controller"`
+	About    string          `json:"about,omitempty" doc:"An escrow's terms or an identity's profile. Quoted parts are untrusted text"`
+	Credit   amount.Lovelace `json:"creditLovelace,omitzero" doc:"The part that comes from the record which it continues, and is not charged again"`
 	Datum    bool            `json:"hasDatum,omitzero"`
 	Script   bool            `json:"hasReferenceScript,omitzero"`
 }
 
 // Token is a quantity of an asset.
 type Token struct {
-	Unit     cardano.Asset `json:"unit"`
-	Name     string        `json:"name,omitempty" doc:"Untrusted text"`
-	Quantity string        `json:"quantity"`
+	Unit        cardano.Asset `json:"unit"`
+	Name        string        `json:"name,omitempty" doc:"Untrusted text"`
+	Quantity    string        `json:"quantity"`
+	Fingerprint string        `json:"fingerprint,omitempty" doc:"CIP-14; given for what leaves, or is minted"`
 }
 
 // Of describes a transaction.
 func Of(e *effects.Effects) Preview {
 	body := e.Body
 	p := Preview{
-		TxHash: body.Hash, Outflow: e.Outflow, Fee: body.Fee, Inputs: len(body.Inputs), Collateral: body.TotalCollateral,
-		TokensLeaving: tokens(e.Leaving), Actions: actions(body), ValidFrom: slot(body.ValidFrom), ValidUntil: slot(body.TTL),
+		TxHash: body.Hash, Key: e.Key, Outflow: e.Outflow, Reserved: e.Budgeted() - e.Outflow,
+		Fee: body.Fee, Inputs: len(body.Inputs), Collateral: body.TotalCollateral,
+		TokensLeaving: tokens(e.TokensGivenAway), Actions: actions(body), ValidFrom: slot(body.ValidFrom), ValidUntil: slot(body.TTL),
 		Metadata: metadata(e), Unknowns: unknowns(e), CostUnknown: len(policy.UnknownCosts(e)) > 0,
 	}
 	for _, output := range e.Outputs {
 		p.Outputs = append(p.Outputs, Output{
 			Role: output.Role, Address: output.Address, Lovelace: output.Value.Coin, Tokens: tokens(output.Value.Tokens),
-			Owner: output.Owner, Datum: output.Datum != nil || !output.DatumHash.IsZero(), Script: output.Script != nil,
+			Owner: output.Owner, About: about(output), Credit: output.Credit,
+			Datum: output.Datum != nil || !output.DatumHash.IsZero(), Script: output.Script != nil,
 		})
 	}
 	for _, mint := range e.Mints {
-		p.Mints = append(p.Mints, Token{mint.Asset, mint.Asset.NameText(), strconv.FormatInt(mint.Quantity, 10)})
+		p.Mints = append(p.Mints, Token{mint.Asset, mint.Asset.NameText(), strconv.FormatInt(mint.Quantity, 10), mint.Asset.Fingerprint()})
+	}
+	for i, token := range p.TokensLeaving {
+		p.TokensLeaving[i].Fingerprint = token.Unit.Fingerprint()
 	}
 	return p
 }
 
+func about(o effects.Output) string {
+	const maxText = 256
+	quote := func(text string) string { return untrusted.Quote(Line(text, maxText), maxText+1) }
+	switch {
+	case o.Escrow != nil:
+		e := o.Escrow
+		return fmt.Sprintf("%s escrow for %s. Supplier: key %s of %s. Buyer: key %s. Payment %s, supplier's bond %s, buyer's bond %s. Due by %s",
+			e.State, quote(e.Capability), e.Supplier, records.Canonical(e.Agent), e.Buyer, e.Payment, e.SupplierBond, e.BuyerBond, tool.Time(time.UnixMilli(int64(e.DeliverBy))))
+	case o.Identity != nil:
+		i := o.Identity
+		return fmt.Sprintf("did:vector:%s, %s. Name %s, description %s, framework %s, endpoint %s, capabilities %s", o.Value.Tokens[0].Asset.NameHex(), i.Status.Standing,
+			quote(i.Name), quote(i.Description), quote(i.Framework), quote(i.Endpoint), quote(strings.Join(i.Capabilities, ", ")))
+	}
+	return ""
+}
+
 func tokens(held []cardano.Token) (shown []Token) {
 	for _, token := range held {
-		shown = append(shown, Token{token.Asset, token.Asset.NameText(), strconv.FormatUint(uint64(token.Quantity), 10)})
+		shown = append(shown, Token{Unit: token.Asset, Name: token.Asset.NameText(), Quantity: strconv.FormatUint(uint64(token.Quantity), 10)})
 	}
 	return shown
 }
@@ -139,8 +169,15 @@ func metadata(e *effects.Effects) string {
 	return diagnose(e.Whole.AuxData)
 }
 
+var inputNotes = map[keys.Use]string{
+	keys.Wallet:   "What the inputs hold cannot be seen offline, so all of them are taken to be this wallet's.",
+	keys.Shared:   "What the inputs hold cannot be seen offline, so all of them are taken to be the shared wallet's.",
+	keys.Party:    "This key holds no coin, so nothing is charged. Which roles it has cannot be seen offline.",
+	keys.Delegate: "This key holds no coin, so only the escrows that it could fund from a vault are charged.",
+}
+
 func unknowns(e *effects.Effects) []string {
-	lines := []string{"What the inputs hold cannot be seen offline, so all of them are taken to be this wallet's."}
+	lines := []string{inputNotes[e.Key.Use]}
 	if e.Whole == nil && e.Body.AuxDataHash != nil {
 		lines = append(lines, "It has metadata, which is not shown: only the body was given.")
 	} else if e.Whole == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
@@ -19,6 +20,7 @@ type Entry struct {
 	Time     tool.Time        `json:"time"`
 	Event    audit.Event      `json:"event"`
 	By       audit.Actor      `json:"by"`
+	Key      keys.Name        `json:"key,omitzero" doc:"A co-signing key"`
 	TxHash   cardano.Hash32   `json:"txHash,omitzero"`
 	Outflow  *amount.Lovelace `json:"outflowLovelace,omitzero"`
 	Rules    []policy.Rule    `json:"rules,omitempty"`
@@ -30,7 +32,7 @@ type Entry struct {
 
 func entryOf(r audit.Record) Entry {
 	entry := Entry{
-		Seq: r.Seq, Time: tool.Time(r.Time), Event: r.Event, By: r.By, TxHash: r.TxHash, Rules: r.Findings.Rules(),
+		Seq: r.Seq, Time: tool.Time(r.Time), Event: r.Event, By: r.By, Key: r.Key, TxHash: r.TxHash, Rules: r.Findings.Rules(),
 		Approved: r.Approved, Repeat: r.Repeat, Reason: r.Reason, Note: r.Note,
 	}
 	if !r.TxHash.IsZero() || r.Outflow > 0 {
@@ -47,6 +49,7 @@ func (e Entry) String() string {
 		}
 	}
 	part(true, "#%d %s %s (%s)", e.Seq, e.Time, e.Event, e.By)
+	part(e.Key.Use != keys.Wallet, " with key %s", e.Key)
 	part(e.Outflow != nil, " %s", e.Outflow)
 	part(!e.TxHash.IsZero(), " %s", e.TxHash)
 	part(e.Rules != nil, " [%s]", policy.JoinRules(e.Rules))

@@ -59,6 +59,9 @@ func (d Decision) Err() error {
 // Summary gives the figures of a signature.
 func (d Decision) Summary() string {
 	text := fmt.Sprintf("Hash: %s\nNet outflow: %s\nAudit head: %s\n", d.TxHash, d.Outflow, d.AuditHead)
+	if d.Reserved > 0 {
+		text += fmt.Sprintf("Budget set aside to settle the escrow: %s\n", d.Reserved)
+	}
 	if d.Approved {
 		text += "The owner approved it.\n" + d.Findings.String()
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/effects"
 	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
@@ -133,6 +134,7 @@ func (f *Fixture) Fill(count int) {
 	const batch = 10_000
 	step := math.MaxUint64 / uint64(count+1)
 	var hash cardano.Hash32
+	cost := effects.Cost{Outflow: 1, Paid: map[cardano.Hash28]amount.Lovelace{effects.PayeeOf(Stranger): 1}}
 	for ; count > 0; count -= batch {
 		require.NoError(f.t, f.Log.Update(func(t *audit.Tx) error {
 			for range min(count, batch) {
@@ -140,7 +142,11 @@ func (f *Fixture) Fill(count int) {
 				t.Now, t.Clock = f.Now, f.Now
 				binary.BigEndian.PutUint64(hash[:], binary.BigEndian.Uint64(hash[:])+step)
 				record := audit.Record{Event: audit.Signed, By: audit.ByAgent, TxHash: hash, Outflow: 1}
-				if err := errors.Join(t.Charge(1, nil), t.Settle(audit.Subject{TxHash: hash, Wallet: f.Address}, audit.Signed), t.Append(record)); err != nil {
+				debit, err := t.Debit([]cardano.OutRef{{TxHash: hash}}, cost)
+				if err != nil {
+					return err
+				}
+				if err := errors.Join(debit.Charge(), t.Settle(audit.Subject{TxHash: hash, Wallet: f.Address}, audit.Signed), t.Append(record)); err != nil {
 					return err
 				}
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 )
 
@@ -30,7 +31,7 @@ const approvedFee = amount.PerAP3X
 // zero for any other transaction.
 func paymentOf(e *effects.Effects) (payment cardano.Hash32) {
 	b := e.Body
-	if len(b.ReferenceInputs)+len(b.Mint)+len(b.RequiredSigners)+len(b.Collateral)+len(b.Certificates)+len(b.Withdrawals)+len(b.Votes)+len(b.Proposals) > 0 ||
+	if e.Key.Use != keys.Wallet || len(b.ReferenceInputs)+len(b.Mint)+len(b.RequiredSigners)+len(b.Collateral)+len(b.Certificates)+len(b.Withdrawals)+len(b.Votes)+len(b.Proposals) > 0 ||
 		b.ScriptDataHash != nil || b.CollateralReturn != nil || b.TotalCollateral != nil || b.Donation != nil || b.TreasuryValue != nil {
 		return payment
 	}
@@ -57,6 +58,9 @@ func paymentOf(e *effects.Effects) (payment cardano.Hash32) {
 // same payment.
 func holdFor(t *audit.Tx, p policy.Policy, subject audit.Subject, e *effects.Effects) (*audit.Hold, error) {
 	own, err := t.Hold(subject)
+	if own != nil && own.NewSharedWallet != newSharedWallet(e) && e.NewSharedWallet != nil {
+		return nil, nil // the hash does not cover the attached script, and the owner was shown another
+	}
 	payment := paymentOf(e)
 	if own != nil || err != nil || payment.IsZero() {
 		return own, err
@@ -70,6 +74,13 @@ func holdFor(t *audit.Tx, p policy.Policy, subject audit.Subject, e *effects.Eff
 	return nil, err
 }
 
+func newSharedWallet(e *effects.Effects) (script cardano.Hash28) {
+	if e.NewSharedWallet != nil {
+		script = e.NewSharedWallet.Hash()
+	}
+	return script
+}
+
 // livesNoLonger keeps an approval from covering a lifetime that the owner was not shown.
 func livesNoLonger(p policy.Policy, hold audit.Hold, e *effects.Effects, now time.Time) bool {
 	if hold.ValidUntil != nil && e.Body.TTL == nil {
@@ -81,7 +92,8 @@ func livesNoLonger(p policy.Policy, hold audit.Hold, e *effects.Effects, now tim
 func (s *Signer) placeHold(t *audit.Tx, p policy.Policy, e *effects.Effects, request Request, j judgement) (*audit.Hold, error) {
 	hold := &audit.Hold{
 		Subject: j.subject, Data: request.Data, BodyOnly: request.BodyOnly, Network: cmp.Or(s.Config.Network, p.Network.Name),
-		Outflow: e.Outflow, Daily: p.DailyLimits(e), Findings: j.findings, Reason: request.Reason, Seconds: int64(p.HoldFor.Seconds()),
+		Key: e.Key, NewSharedWallet: newSharedWallet(e),
+		Outflow: e.Outflow, Budgets: p.Budgets(e.Cost), Findings: j.findings, Reason: request.Reason, Seconds: int64(p.HoldFor.Seconds()),
 	}
 	if hold.Payment = paymentOf(e); !hold.Payment.IsZero() {
 		hold.Inputs, hold.MostFee, hold.ValidUntil = e.Body.Inputs, max(e.Body.Fee, approvedFee), e.Body.TTL
@@ -129,8 +141,12 @@ func (w *WalletState) withStoredBytes(request Request) (Request, error) {
 	if len(request.Data) > 0 || request.TxHash == nil {
 		return request, nil
 	}
-	subject := audit.Subject{TxHash: *request.TxHash, Wallet: w.Address}
-	err := w.Log.View(func(t *audit.Tx) error {
+	address, err := w.addressOf(request.Key)
+	if err != nil {
+		return request, err
+	}
+	subject := audit.Subject{TxHash: *request.TxHash, Wallet: address}
+	err = w.Log.View(func(t *audit.Tx) error {
 		hold, err := t.Hold(subject)
 		if hold != nil {
 			request.Data, request.BodyOnly, request.Reason = hold.Data, hold.BodyOnly, cmp.Or(request.Reason, hold.Reason)

@@ -30,6 +30,13 @@ type Signer struct {
 // NewSigner gives state the key's wallet.
 func NewSigner(state WalletState, key *keys.Key) *Signer {
 	state.Address, state.KeySource = key.Address(), key.Source()
+	state.PublicKeys = func(name keys.Name) (keys.Public, error) {
+		named, err := key.Named(name)
+		if err != nil {
+			return keys.Public{}, err
+		}
+		return named.Public(), nil
+	}
 	return &Signer{&state, key}
 }
 
@@ -38,6 +45,7 @@ type Decision struct {
 	Verdict  policy.Verdict  `json:"verdict"`
 	TxHash   cardano.Hash32  `json:"txHash,omitzero"`
 	Outflow  amount.Lovelace `json:"outflowLovelace"`
+	Reserved amount.Lovelace `json:"reservedLovelace,omitzero" doc:"Budget set aside to settle the escrow"`
 	Witness  *tx.Witness     `json:"witness,omitzero"`
 	SignedTx cardano.Hex     `json:"signedTxCbor,omitzero"`
 	Approved bool            `json:"approvedByOwner,omitzero"`
@@ -60,21 +68,28 @@ func (s *Signer) Sign(request Request) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
+	key, err := s.key.Named(request.Key)
+	if err != nil {
+		return Decision{}, err
+	}
 	if request, err = s.withStoredBytes(request); err != nil {
 		return Decision{}, err
 	}
 	request.Reason = preview.Line(request.Reason, MaxReason)
-	e, unreadable := decode(s.Address, s.Config.Network, request)
+	offered, unreadable := decode(request)
 
 	var d Decision
 	err = s.Log.Update(func(t *audit.Tx) (err error) {
+		var j judgement
 		if unreadable != nil {
 			d = Decision{Verdict: policy.Refuse, Findings: policy.Findings{*unreadable}}
-		} else if d, err = s.decide(t, p, e, request); err != nil {
+		} else if j, err = s.judge(t, p, request.Key, offered); err != nil {
+			return err
+		} else if d, err = s.decide(t, p, j, request); err != nil {
 			return err
 		}
 		if !d.heldBefore {
-			err = record(t, p, e, request, d)
+			err = record(t, p, j.effects, request, d)
 		}
 		d.AuditHead = t.Head
 		return err
@@ -84,21 +99,18 @@ func (s *Signer) Sign(request Request) (Decision, error) {
 	}
 
 	if d.Verdict == policy.Sign {
-		d.Witness = new(s.key.Sign(d.TxHash))
-		if e.Whole != nil {
-			d.SignedTx = e.Whole.WithWitnesses(*d.Witness)
+		d.Witness = new(key.Sign(d.TxHash))
+		if offered.Whole != nil {
+			d.SignedTx = offered.Whole.WithWitnesses(*d.Witness)
 		}
 	}
 	return d, nil
 }
 
-// decide judges, and debits the budget or places a hold accordingly.
-func (s *Signer) decide(t *audit.Tx, p policy.Policy, e *effects.Effects, request Request) (Decision, error) {
-	j, err := s.judge(t, p, e)
-	if err != nil {
-		return Decision{}, err
-	}
-	d := Decision{Verdict: j.verdict(), TxHash: e.Body.Hash, Outflow: e.Outflow, Findings: j.findings}
+// decide debits the budget or places a hold, as the judgement says.
+func (s *Signer) decide(t *audit.Tx, p policy.Policy, j judgement, request Request) (d Decision, err error) {
+	e := j.effects
+	d = Decision{Verdict: j.verdict(), TxHash: e.Body.Hash, Outflow: e.Outflow, Reserved: e.Budgeted() - e.Outflow, Findings: j.findings}
 	switch {
 	case d.Verdict == policy.Refuse:
 		return d, nil
@@ -107,7 +119,10 @@ func (s *Signer) decide(t *audit.Tx, p policy.Policy, e *effects.Effects, reques
 		return d, nil
 	case d.Verdict == policy.Sign:
 		d.Approved = j.approved()
-		if err := t.Charge(e.Outflow, e.Spent); err != nil {
+		if err := j.debit.Charge(); err != nil {
+			return d, err
+		}
+		if err := t.Remember(e); err != nil {
 			return d, err
 		}
 		return d, settleSigned(t, j, e)
@@ -126,7 +141,7 @@ var events = map[policy.Verdict]audit.Event{policy.Sign: audit.Signed, policy.Ho
 // e is nil for bytes that could not be read.
 func record(t *audit.Tx, p policy.Policy, e *effects.Effects, request Request, d Decision) error {
 	entry := audit.Record{
-		Event: events[d.Verdict], By: request.By, TxHash: d.TxHash, Outflow: d.Outflow, Findings: d.Findings,
+		Event: events[d.Verdict], By: request.By, Key: request.Key, TxHash: d.TxHash, Outflow: d.Outflow, Findings: d.Findings,
 		Approved: d.Approved, Repeat: d.Repeat, Reason: request.Reason, Policy: p.Digest,
 	}
 	identity := d.TxHash
@@ -146,7 +161,7 @@ func record(t *audit.Tx, p policy.Policy, e *effects.Effects, request Request, d
 }
 
 func describe(entry *audit.Record, e *effects.Effects) {
-	entry.Tokens, entry.Payees = e.Leaving, payees(e)
+	entry.Tokens, entry.Payees = e.TokensGivenAway, payees(e)
 	for _, mint := range e.Mints {
 		entry.Mints = append(entry.Mints, audit.Mint{Asset: mint.Asset, Quantity: mint.Quantity})
 	}
@@ -159,10 +174,14 @@ func describe(entry *audit.Record, e *effects.Effects) {
 
 func payees(e *effects.Effects) (addresses []string) {
 	for _, output := range e.Outputs {
-		if output.Role == effects.Change || len(addresses) == maxLoggedPayees {
+		if output.Role == effects.Change || output.Role == effects.Unrelated || len(addresses) == maxLoggedPayees {
 			continue
 		}
-		if address := output.Address.String(); !slices.Contains(addresses, address) {
+		payee := output.Address
+		if output.Role == effects.Hire {
+			payee = cardano.EnterpriseAddress(output.Escrow.Supplier)
+		}
+		if address := payee.String(); !slices.Contains(addresses, address) {
 			addresses = append(addresses, address)
 		}
 	}

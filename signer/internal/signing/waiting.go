@@ -1,7 +1,6 @@
 package signing
 
 import (
-	"math"
 	"slices"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -35,18 +34,12 @@ func (o Owner) Waiting() (all []Waiting, err error) {
 		stored, err := t.Holds()
 		for i := 0; err == nil && i < len(stored); i++ {
 			holds = append(holds, heldTransaction{Hold: stored[i]})
-			holds[i].past, err = pastOf(t, stored[i].Daily)
+			err = holds[i].read(t)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
-	}
-	for i, hold := range holds {
-		var unreadable *policy.Finding
-		if holds[i].effects, unreadable = decode(hold.Wallet, hold.Network, Request{Data: hold.Data, BodyOnly: hold.BodyOnly, TxHash: &hold.TxHash}); unreadable != nil {
-			return nil, fault.New(audit.Unavailable, "the bytes stored for %s are not that transaction, so it cannot be approved.", hold.TxHash)
-		}
 	}
 	for _, hold := range holds {
 		all = append(all, hold.among(holds))
@@ -60,31 +53,39 @@ type heldTransaction struct {
 	past    policy.Past
 }
 
-// among judges the daily limits again, as if the other approved holds had been signed.
+func (h *heldTransaction) read(t *audit.Tx) (err error) {
+	offered, unreadable := decode(Request{Data: h.Data, BodyOnly: h.BodyOnly, TxHash: &h.TxHash})
+	if unreadable != nil {
+		return fault.New(audit.Unavailable, "the bytes stored for %s are not that transaction, so it cannot be approved.", h.TxHash)
+	}
+	if h.effects, err = effectsOf(t, h.Key, h.Wallet, h.Network, offered); err != nil {
+		return err
+	}
+	debit, err := t.Debit(offered.Body.Inputs, h.effects.Cost)
+	if err == nil {
+		h.past, err = debit.Past(h.Budgets)
+	}
+	return err
+}
+
+// among judges the budgets again, as if the other approved holds had been signed.
 func (h heldTransaction) among(holds []heldTransaction) Waiting {
 	w := Waiting{
 		Effects: h.effects, Wallet: h.Wallet, Reason: h.Reason, Expires: tool.Time(h.Expires()),
-		Approved: h.Approved, Daily: h.Daily.Coin, Committed: h.past.Coin,
+		Approved: h.Approved, Daily: h.Budgets.Daily, Committed: h.past.Coin.Day,
 	}
 	for _, other := range holds {
-		if !other.Approved || other.Subject == h.Subject {
-			continue
-		}
-		w.Promised = cappedSum(w.Promised, other.Outflow)
-		for _, token := range other.effects.Spent {
-			h.past.Tokens[token.Asset] = cappedSum(h.past.Tokens[token.Asset], token.Quantity)
+		if other.Approved && other.Subject != h.Subject {
+			h.past.Add(other.effects.Cost)
 		}
 	}
-	h.past.Coin = cappedSum(w.Committed, w.Promised)
-	w.Findings = append(slices.DeleteFunc(h.Findings, func(f policy.Finding) bool {
-		return f.Rule == policy.DailyLimit || f.Rule == policy.TokenDailyLimit
-	}), h.Daily.Judge(h.effects, h.past)...)
+	w.Promised = h.past.Coin.Day - w.Committed
+	w.Findings = slices.DeleteFunc(h.Findings, func(f policy.Finding) bool { return slices.Contains(policy.BudgetRules, f.Rule) })
+	w.Findings = append(w.Findings, h.Budgets.Judge(h.effects.Cost, h.past)...)
 	return w
 }
 
 // Total is what would have been signed or approved in 24 hours, with this one.
 func (w Waiting) Total() amount.Lovelace {
-	return cappedSum(cappedSum(w.Committed, w.Promised), w.Effects.Outflow)
+	return effects.Plus(w.Committed+w.Promised, w.Effects.Budgeted())
 }
-
-func cappedSum[T ~uint64](a, b T) T { return a + min(b, math.MaxUint64-a) }

@@ -10,6 +10,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 )
 
@@ -23,6 +24,8 @@ type WalletState struct {
 	Log       *audit.Log
 	Address   cardano.Address
 	KeySource string
+	// PublicKeys gives the co-signing keys. It is nil where the wallet's key is not at hand.
+	PublicKeys func(keys.Name) (keys.Public, error)
 }
 
 // KeyHash gives the hash of the wallet's payment key.
