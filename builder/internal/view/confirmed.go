@@ -58,3 +58,15 @@ func (r *Reader) Health(ctx context.Context) chain.Health { return r.prober.Heal
 
 // IndexTip is the newest block that the index has.
 func (r *Reader) IndexTip(ctx context.Context) (chain.IndexTip, error) { return r.index.IndexTip(ctx) }
+
+// Height is the number of the node's newest block.
+func (r *Reader) Height(ctx context.Context) (uint64, error) { return r.node.Height(ctx) }
+
+// Newest gives the time and the height of a fresh node's newest block.
+func (r *Reader) Newest(ctx context.Context) (moment time.Time, height uint64, err error) {
+	env, err := r.envBeside(ctx, func(ctx context.Context) (err error) { height, err = r.node.Height(ctx); return err })
+	if err != nil {
+		return moment, 0, err
+	}
+	return env.Now(), height, nil
+}
