@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"math"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -205,25 +204,4 @@ func TestConsolidatingComesToAnEnd(t *testing.T) {
 	}
 	assert.Less(t, count(), int64(14))
 	s.refuses("vector_build_consolidate", s.own(), "invalid_argument", "nothing to merge")
-}
-
-func TestHistoryFromAnIndexThatDoesNotCount(t *testing.T) {
-	s := newStage(t, blocksOnCall)
-	s.give(50 * oneAP3X)
-	var newestFirst []string
-	for range 6 {
-		newestFirst = slices.Insert(newestFirst, 0, s.Submit(s.signer, s.OK(sendCoin, s.own(payTo(shop, "2")))))
-	}
-	s.chain.Advance(0)
-	koios := startFlakyUpstream(t, s.chain)
-	koios.fail(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
-		r.Header.Del("Prefer")
-		real.ServeHTTP(w, r)
-	})
-	builder := s.chain.Builder("VECTOR_KOIOS_URL=" + koios.base())
-	page := builder.OK("vector_get_transaction_history", harness.Args{"address": s.signer.Address, "limit": 6})
-	assert.JSONEq(t, `["`+strings.Join(newestFirst, `","`)+`"]`, page.Get("transactions.#.txHash").Raw)
-	assert.JSONEq(t, `[6,true]`, page.Get("[nextOffset,totalIsLowerBound]").Raw)
-	assert.Contains(t, page.Text, "pass offset 6")
-	assert.NotContains(t, builder.OK("vector_inspect_address", harness.Args{"address": shop}).Text, "Transactions: 1")
 }

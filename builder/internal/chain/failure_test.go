@@ -164,7 +164,7 @@ func TestFailoverNeverCrossesChains(t *testing.T) {
 	ours.down.Store(true)
 	_, err = client.UTxOsAt(t.Context(), alice.Address)
 	assert.Equal(t, chain.WrongChain, fault.CodeOf(err))
-	_, err = client.InBlock(t.Context(), cardano.Hash32{})
+	_, err = client.Confirmations(t.Context(), cardano.Hash32{})
 	assert.Equal(t, chain.WrongChain, fault.CodeOf(err))
 
 	ours.down.Store(false)

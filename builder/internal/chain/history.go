@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
@@ -78,34 +77,6 @@ func (c *Client) AddressTxs(ctx context.Context, q HistoryQuery) (History, error
 // blockTime rounds a bound up to the whole seconds of Koios's column, which has 32 bits.
 func blockTime(bound time.Time) string {
 	return strconv.FormatInt(min(max(bound.Add(time.Second-1).Unix(), 0), math.MaxInt32), 10)
-}
-
-// InBlock reports whether the index has the transaction in a block, the newest included.
-func (c *Client) InBlock(ctx context.Context, hash cardano.Hash32) (bool, error) {
-	found, err := ask[koios.TxStatus](ctx, c, statusLookup(hash))
-	return inBlock(found.rows, hash), err
-}
-
-// AbsentAt reports whether an index that has reached the slot has the transaction in no block.
-func (c *Client) AbsentAt(ctx context.Context, hash cardano.Hash32, slot uint64) (absent bool, err error) {
-	err = c.call(ctx, c.koios, "tx_status", func(ctx context.Context, e *endpoint) error {
-		tip, err := fetch[koios.Tip](ctx, c, e, lookup{name: "tip"})
-		if err != nil || len(tip.rows) == 0 || tip.rows[0].Slot < slot {
-			return err
-		}
-		found, err := fetch[koios.TxStatus](ctx, c, e, statusLookup(hash))
-		absent = len(found.rows) > 0 && !inBlock(found.rows, hash)
-		return err
-	})
-	return absent && err == nil, err
-}
-
-func statusLookup(hash cardano.Hash32) lookup {
-	return lookup{name: "tx_status", body: koios.TxQuery{Hashes: []cardano.Hash32{hash}}}
-}
-
-func inBlock(rows []koios.TxStatus, hash cardano.Hash32) bool {
-	return slices.ContainsFunc(rows, func(row koios.TxStatus) bool { return row.Hash == hash && row.Confirmations != nil })
 }
 
 // TxInfo is a transaction in a block.

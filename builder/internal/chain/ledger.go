@@ -98,35 +98,15 @@ func (c *Client) UTxOsByRef(ctx context.Context, refs ...cardano.OutRef) ([]card
 	return c.utxos(ctx, ogmios.UTxOQuery{References: ogmios.ReferencesOf(refs)})
 }
 
-// UTxOsAfterTip returns a node's tip and then, from the same node, those of the outputs
-// that are unspent. A failover between the two could pair a new tip with an old ledger.
-func (c *Client) UTxOsAfterTip(ctx context.Context, refs ...cardano.OutRef) (tip Point, utxos []cardano.UTxO, err error) {
-	err = c.call(ctx, c.ogmios, ogmios.QueryUTxO, func(ctx context.Context, e *endpoint) (err error) {
-		if tip, err = rpc[Point](ctx, c, e, ogmios.QueryTip, nil); err == nil && len(refs) > 0 {
-			utxos, err = c.utxosFrom(ctx, e, ogmios.UTxOQuery{References: ogmios.ReferencesOf(refs)})
-		}
-		return err
-	})
-	return tip, utxos, err
-}
-
-func (c *Client) utxos(ctx context.Context, selection ogmios.UTxOQuery) (utxos []cardano.UTxO, err error) {
+func (c *Client) utxos(ctx context.Context, selection ogmios.UTxOQuery) ([]cardano.UTxO, error) {
 	if len(selection.Addresses)+len(selection.References) == 0 {
 		return nil, nil // Ogmios would send the whole ledger
 	}
-	err = c.call(ctx, c.ogmios, ogmios.QueryUTxO, func(ctx context.Context, e *endpoint) (err error) {
-		utxos, err = c.utxosFrom(ctx, e, selection)
-		return err
-	})
-	return utxos, err
-}
-
-func (c *Client) utxosFrom(ctx context.Context, e *endpoint, selection ogmios.UTxOQuery) ([]cardano.UTxO, error) {
 	params, err := json.Marshal(selection)
 	if err != nil {
 		return nil, err
 	}
-	utxos, err := rpc[ogmios.UTxOs](ctx, c, e, ogmios.QueryUTxO, params)
+	utxos, err := query[ogmios.UTxOs](ctx, c, ogmios.QueryUTxO, params)
 	return sorted(utxos), err
 }
 

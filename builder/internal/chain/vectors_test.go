@@ -165,9 +165,9 @@ func TestKoiosVectors(t *testing.T) {
 
 	var recorded struct{ Response struct{ Body jsontext.Value } }
 	require.NoError(t, json.Unmarshal(sharedtest.Read(t, "public/koios/v0-2022/tx_status.json"), &recorded, json.MatchCaseInsensitiveNames(true)))
-	inBlock, err := replying(t, http.StatusOK, []byte(recorded.Response.Body)).InBlock(t.Context(), hash("0b8ba3bed976fa4913f19adc9f6dd9063138db5b4dd29cecde369456b5155e94"))
+	confirmations, err := replying(t, http.StatusOK, []byte(recorded.Response.Body)).Confirmations(t.Context(), hash("0b8ba3bed976fa4913f19adc9f6dd9063138db5b4dd29cecde369456b5155e94"))
 	require.NoError(t, err)
-	assert.True(t, inBlock)
+	assert.EqualValues(t, 1112935, confirmations[hash("0b8ba3bed976fa4913f19adc9f6dd9063138db5b4dd29cecde369456b5155e94")])
 }
 
 func TestAStrangersDeepScriptFailsNoQuery(t *testing.T) {

@@ -94,10 +94,7 @@ func TestKoiosDescribesATransaction(t *testing.T) {
 	hash := signed.Body.Hash
 
 	for depth := range uint64(2) {
-		inBlock, err := c.Client.InBlock(t.Context(), hash)
-		require.NoError(t, err)
-		assert.True(t, inBlock)
-		assert.Contains(t, post(t, c.URL+"/api/v1/tx_status", fmt.Sprintf(`{"_tx_hashes":["%s"]}`, hash)).body, fmt.Sprintf(`"num_confirmations":%d}`, depth))
+		assert.Equal(t, depths{hash: depth}, confirmations(t, c, hash))
 		c.Forge()
 	}
 	infos, err := c.Client.TxInfo(t.Context(), chain.Whole, hash)

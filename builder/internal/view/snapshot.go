@@ -14,9 +14,6 @@ type Query struct {
 	// Addresses are exact: pass Address.Wallet() for a wallet.
 	Addresses []cardano.Address
 	Refs      []cardano.OutRef
-	// SkipOversized leaves out an address that holds too much to read, for a tool that
-	// names the UTxOs it needs. Otherwise such an address fails the query.
-	SkipOversized bool
 	// Replaces names a transaction to leave out, with the other attempts at its job.
 	Replaces cardano.Hash32
 }
@@ -27,8 +24,6 @@ type Snapshot struct {
 	ledger.Env
 	// Confirmed is what the chain itself holds at the query's addresses.
 	Confirmed []cardano.UTxO
-	// Oversized lists the addresses that SkipOversized left out.
-	Oversized []cardano.Address
 	// Waiting lists the pending transactions that bear on the query, parents first.
 	Waiting []journal.Record
 	// Replaces is the query's, and Replaced the attempts that it left out.
@@ -61,7 +56,7 @@ func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
 	slices.SortFunc(refs, cardano.OutRef.Compare)
 	refs = slices.Compact(refs)
 	snapshot.Env, err = r.envBeside(ctx, func(ctx context.Context) (err error) {
-		snapshot.Confirmed, snapshot.Oversized, err = r.readAddresses(ctx, query)
+		snapshot.Confirmed, err = r.node.UTxOsAt(ctx, query.Addresses...)
 		return err
 	}, func(ctx context.Context) (err error) {
 		byRef, err = r.node.UTxOsByRef(ctx, refs...)

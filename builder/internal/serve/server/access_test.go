@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -89,5 +90,26 @@ func TestReadOnly(t *testing.T) {
 	for _, name := range []string{"vector_build_it", "submit"} {
 		assert.NotContains(t, listed, name)
 		assert.Contains(t, f.call(name).body, "not found")
+	}
+}
+
+func TestOnlyLocalCallersAndTokenHoldersAreTrusted(t *testing.T) {
+	for _, test := range []struct {
+		setting, header string
+		trusted         bool
+	}{
+		{"", "X: y", true},
+		{"", "Origin: http://localhost:6274", true},
+		{"VECTOR_ALLOWED_ORIGINS=https://app.example", "Origin: https://app.example", true},
+		{twoTokens, asAlice, true},
+		{"", "Origin: https://site.example", false},
+		{"VECTOR_ALLOWED_ORIGINS=*", "Origin: https://site.example", false},
+		{"", "X-Forwarded-For: 127.0.0.1", false},
+		{"", "Forwarded: for=192.0.2.1", false},
+		{"", "X-Real-IP: 192.0.2.1", false},
+		{"VECTOR_ALLOWED_HOSTS=builder.example", "Host: builder.example", false},
+		{"VECTOR_TRUSTED_PROXIES=127.0.0.1", "X: y", false},
+	} {
+		assert.Contains(t, start(t, test.setting).call("rights", test.header).body, fmt.Sprintf("OwnProcess:false Trusted:%t", test.trusted), test)
 	}
 }

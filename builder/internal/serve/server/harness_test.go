@@ -58,6 +58,7 @@ func (f *fixture) tools() []tool.Tool {
 	}
 	return []tool.Tool{
 		named("whoami", 0, whoami), named("vector_build_it", 0, whoami), named("submit", tool.Writes, whoami),
+		named("rights", 0, func(ctx context.Context) (string, error) { return fmt.Sprintf("%+v", tool.CallerOf(ctx)), nil }),
 		named("slow", 0, block), named("vector_await_transaction", 0, block),
 		named("upstream", 0, func(context.Context) (string, error) {
 			return "", fault.New("upstream_unavailable", "Ogmios is away.").Because(errors.New("dial inner.example"))

@@ -6,7 +6,9 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
@@ -18,10 +20,13 @@ import (
 // search read it once. It is dropped as soon as the tip is another block.
 type snapshotCache struct {
 	latest atomic.Pointer[registrySnapshot]
+	// reading lets one search at a time read the registry, which can be 100 MB in memory.
+	reading sync.Mutex
 }
 
 type registrySnapshot struct {
 	tip    chain.Point
+	readAt time.Time
 	agents []*entry // oldest first
 }
 
@@ -35,6 +40,7 @@ type entry struct {
 const fieldBreak = "\x00"
 
 func (c *snapshotCache) agents(ctx context.Context, reader *view.Reader, registry cardano.Hash28) ([]*entry, error) {
+	began := time.Now()
 	// The tip comes first, so that what is filed under it is never older than it.
 	tip, err := reader.Tip(ctx)
 	if err != nil {
@@ -43,6 +49,12 @@ func (c *snapshotCache) agents(ctx context.Context, reader *view.Reader, registr
 	if kept := c.latest.Load(); kept != nil && kept.tip == tip {
 		return kept.agents, nil
 	}
+	c.reading.Lock()
+	defer c.reading.Unlock()
+	if kept := c.latest.Load(); kept != nil && (kept.tip == tip || kept.readAt.After(began)) {
+		return kept.agents, nil
+	}
+	readAt := time.Now()
 	utxos, err := reader.ConfirmedAt(ctx, cardano.ScriptAddress(registry))
 	if err != nil {
 		return nil, err
@@ -59,7 +71,7 @@ func (c *snapshotCache) agents(ctx context.Context, reader *view.Reader, registr
 	slices.SortFunc(agents, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.RegisteredAt, b.RegisteredAt), bytes.Compare(a.DID.Name[:], b.DID.Name[:]))
 	})
-	c.latest.Store(&registrySnapshot{tip: tip, agents: agents})
+	c.latest.Store(&registrySnapshot{tip: tip, readAt: readAt, agents: agents})
 	return agents, nil
 }
 

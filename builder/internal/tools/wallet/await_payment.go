@@ -30,7 +30,7 @@ type paymentQuery struct {
 	OrMore        bool            `json:"orMore,omitzero"`
 	Memo          string          `json:"memo,omitzero"`
 	Since         *position       `json:"since,omitzero" doc:"When it was asked for, or a result's since. Default: now"`
-	Confirmations uint64          `json:"confirmations,omitzero" min:"1" max:"30"`
+	Confirmations uint64          `json:"confirmations,omitzero" min:"1" max:"2160"`
 	Timeout       int             `json:"timeoutSeconds" default:"50" min:"1" max:"300"`
 }
 
@@ -62,6 +62,7 @@ func (b *books) awaitPayment(ctx context.Context, in paymentQuery) (out awaitedP
 	end := time.Now().Add(time.Duration(in.Timeout) * time.Second)
 	bounded, cancel := context.WithDeadline(ctx, end.Add(lastLookTime))
 	defer cancel()
+	defer tool.ReportWaiting(ctx, time.Until(end), "waiting for a payment")()
 	search, err := b.newSearch(bounded, in)
 	if err != nil {
 		return out, err
@@ -123,8 +124,7 @@ func (s *paymentSearch) follow(ctx context.Context, depth uint64, end time.Time)
 	waiting, cancel := context.WithDeadline(ctx, end)
 	defer cancel()
 	var (
-		start    = time.Now()
-		seen     activity
+		seen     historyMark
 		upToDate bool
 	)
 	for {
@@ -143,11 +143,10 @@ func (s *paymentSearch) follow(ctx context.Context, depth uint64, end time.Time)
 		if waiting.Err() != nil || err != nil && fault.CodeOf(err) != chain.Unavailable {
 			return verdict, err
 		}
-		tool.Progress(ctx, int(time.Since(start).Milliseconds()), int(end.Sub(start).Milliseconds()), "waiting for a payment")
 		if err == nil && s.match != nil {
 			continue
 		}
-		latest, pollErr := s.nextActivity(waiting, s.wallet, s.since.query().FromHeight)
+		latest, pollErr := s.nextMark(waiting, s.wallet, s.since.query().FromHeight)
 		if waiting.Err() != nil {
 			return verdict, err
 		}

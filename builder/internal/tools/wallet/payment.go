@@ -38,7 +38,12 @@ func (t tools) intent(ctx context.Context, payer kit.Payer, options paymentOptio
 			return nil, intent, fault.Invalid("metadata", "%v.", err)
 		}
 	}
-	snapshot, err := t.View(ctx, payer.Query())
+	query := payer.Query()
+	if len(options.Inputs) > 0 {
+		// Strangers can make the wallet too large to read, and none of the rest is needed.
+		query.Addresses, query.Refs = nil, options.Inputs
+	}
+	snapshot, err := t.View(ctx, query)
 	if err != nil {
 		return nil, intent, err
 	}

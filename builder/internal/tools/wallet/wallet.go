@@ -11,21 +11,23 @@ type tools struct{ *kit.Kit }
 
 // Tools lists the family.
 func Tools(b *kit.Kit) []tool.Tool {
-	t := tools{b}
+	t, histories := tools{b}, newBooks(b)
 	spec := kit.Spec
 	submit := spec("vector_submit_transaction", "Submit a transaction", "Failed to submit transaction",
 		"Send a signed transaction: txHash with the signer's witness (preferred), or signedTxCbor. Safe to repeat, then by txHash alone.")
 	submit.Effect |= tool.Writes | tool.Irreversible | tool.Idempotent
 	await := spec("vector_await_transaction", "Await a transaction", "Failed to await transaction",
 		"Wait until a transaction is confirmed, or never can be. Then do as next says.")
-	await.Waits = true
+	awaitPayment := spec("vector_await_payment", "Await a payment", "Failed to await payment",
+		"Wait until someone pays address the given amount, assets and memo, and it is confirmed.")
+	await.Waits, awaitPayment.Waits = true, true
 	return []tool.Tool{
 		tool.New(spec("vector_get_balance", "Get a balance", "Failed to get balance",
 			"A wallet's confirmed AP3X and tokens, and its balance once pending transactions confirm."), t.balance),
 		tool.New(spec("vector_get_utxos", "List UTxOs", "Failed to get UTxOs",
 			"The spendable UTxOs of a wallet or script, with tokens and datums."), t.utxos),
 		tool.New(spec("vector_get_transaction_history", "List transactions", "Failed to get transaction history",
-			"A wallet's transactions, newest first."), t.history),
+			"A wallet's transactions, newest first, with counterparties, memos and tokens."), histories.history),
 		tool.New(spec("vector_get_transaction", "Get a transaction", "Failed to get transaction",
 			"A transaction's status, fee, inputs, outputs and metadata."), t.transaction),
 		tool.New(spec("vector_inspect_address", "Inspect an address", "Failed to inspect address",
@@ -44,5 +46,6 @@ func Tools(b *kit.Kit) []tool.Tool {
 			"Check txCbor, or outputs with changeAddress, against all ledger rules but missing signatures. Sends nothing."), t.dryRun),
 		tool.New(submit, t.submit),
 		tool.New(await, t.await),
+		tool.New(awaitPayment, histories.awaitPayment),
 	}
 }

@@ -28,29 +28,29 @@ type watchers struct {
 	lastTurn time.Time
 }
 
-// activity changes whenever a wallet's history does.
-type activity struct {
+// historyMark changes whenever a wallet's history does.
+type historyMark struct {
 	count  int
 	newest chain.TxSummary
 }
 
-// nextActivity pauses, and then asks the index about the wallet's recent blocks.
-func (b *books) nextActivity(ctx context.Context, wallet cardano.Address, fromHeight uint64) (activity, error) {
+// nextMark pauses, and then asks the index about the wallet's recent blocks.
+func (b *books) nextMark(ctx context.Context, wallet cardano.Address, fromHeight uint64) (historyMark, error) {
 	const sharedHeights = 1000 // awaits that began within so many blocks ask alike
 	query := chain.HistoryQuery{Addresses: wallet.Wallet(), FromHeight: fromHeight - fromHeight%sharedHeights, Limit: 1}
 	poll := b.watching.polls.DoChan(fmt.Sprint(wallet, query.FromHeight), func() (any, error) {
 		time.Sleep(time.Until(b.watching.nextTurn()))
 		listed, err := b.AddressTxs(context.WithoutCancel(ctx), query)
 		if len(listed.Txs) == 0 {
-			return activity{}, err
+			return historyMark{}, err
 		}
-		return activity{listed.Total, listed.Txs[0]}, err
+		return historyMark{listed.Total, listed.Txs[0]}, err
 	})
 	select {
 	case result := <-poll:
-		return result.Val.(activity), result.Err
+		return result.Val.(historyMark), result.Err
 	case <-ctx.Done():
-		return activity{}, ctx.Err()
+		return historyMark{}, ctx.Err()
 	}
 }
 
