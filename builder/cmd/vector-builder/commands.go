@@ -2,15 +2,52 @@ package main
 
 import (
 	"fmt"
-	"net"
-	"net/http"
-	"time"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/commands"
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
 )
+
+// services is for a command that runs once and reports its own failures.
+func (f *flags) services() (*services, error) {
+	settings, err := f.settings()
+	if err != nil {
+		return nil, err
+	}
+	silenceLog(settings)
+	return startServices(settings)
+}
+
+func silenceLog(settings config.Config) {
+	if settings.Log.Level > slog.LevelDebug {
+		slog.SetDefault(slog.New(slog.DiscardHandler))
+	}
+}
+
+func doctorCommand(f *flags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the settings, the upstreams and the network",
+		Long:  "Checks the settings, each upstream URL, the network that they serve, and Redis.\nIt names the fix for each fault, and exits with 1 if there is any.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := f.services()
+			if err != nil {
+				return err
+			}
+			defer s.close()
+			setup := commands.Setup{Address: s.settings.Address, Open: s.tokens.Open(), Kit: s.kit}
+			if s.redis != nil {
+				setup.PingRedis = s.redis.Ping
+			}
+			return commands.Examine(cmd.Context(), setup, cmd.OutOrStdout())
+		},
+	}
+}
 
 func scriptsCommand(f *flags) *cobra.Command {
 	scripts := &cobra.Command{Use: "scripts", Short: "Work with the deployed validators"}
@@ -50,18 +87,8 @@ func healthCommand(f *flags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			host, port, _ := net.SplitHostPort(settings.Address)
-			if net.ParseIP(host).IsUnspecified() {
-				host = "127.0.0.1"
-			}
-			direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{}}
-			reply, err := direct.Get("http://" + net.JoinHostPort(host, port) + "/health")
-			if err != nil {
+			if err := commands.CheckHealth(settings.Address); err != nil {
 				return err
-			}
-			defer reply.Body.Close()
-			if reply.StatusCode != http.StatusOK {
-				return fmt.Errorf("/health answered %s", reply.Status)
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "ok")
 			return nil

@@ -8,11 +8,14 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/commands"
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
+	"github.com/vectormcp/vector-mcp/builder/internal/courier/link"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
@@ -23,7 +26,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "vector-builder:", err)
-		os.Exit(1)
+		os.Exit(commands.ExitCode(err))
 	}
 }
 
@@ -31,6 +34,9 @@ func main() {
 type flags struct {
 	stdio           bool
 	remote, envFile string
+	signer          link.Target
+	// network is VECTOR_NETWORK, once the settings are read. Set earlier, it is the default.
+	network string
 }
 
 func rootCommand() *cobra.Command {
@@ -39,7 +45,8 @@ func rootCommand() *cobra.Command {
 		Use:   "vector-builder",
 		Short: "Query Vector and build transactions, over MCP",
 		Long: `Serves MCP tools that query Vector, build unsigned transactions and submit signed
-ones. It holds no key: vector-signer does.
+ones. It holds no key: vector-signer does. With --stdio and --signer it calls the
+signer itself, so that a payment is one tool call.
 
 With no arguments it listens on http://127.0.0.1:3000/mcp. Settings come from the
 environment, then from ./.env. The main ones:
@@ -52,26 +59,39 @@ environment, then from ./.env. The main ones:
 
 docs/configuration.md has them all.`,
 		Example: `  VECTOR_NETWORK=devnet vector-builder
-  vector-builder --stdio
+  vector-builder --stdio --signer /usr/local/bin/vector-signer
+  vector-builder pay addr1... 25
   VECTOR_REMOTE_TOKEN=... vector-builder --stdio --remote https://builder.example.com/mcp`,
 		Version:       version.Number,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return serve(cmd.Context(), &f) },
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(commands.Usage)
 	root.Flags().BoolVar(&f.stdio, "stdio", false, "serve one client on standard input and output")
-	root.Flags().StringVar(&f.remote, "remote", "", "with --stdio, relay to the builder at this `URL`")
+	f.addPeers(root)
 	root.PersistentFlags().StringVar(&f.envFile, "env-file", "", "read settings from this `file` instead of ./.env")
 	root.AddCommand(devnetCommand(&f), doctorCommand(&f), scriptsCommand(&f), healthCommand(&f), tokenCommand())
+	for _, cmd := range commands.Owner(f.session) {
+		f.addPeers(cmd)
+		root.AddCommand(cmd)
+	}
 	return root
+}
+
+// addPeers gives cmd the flags that name a hosted builder and a signer.
+func (f *flags) addPeers(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.remote, "remote", "", "use the hosted builder at this `URL`")
+	cmd.Flags().StringVar(&f.signer.Program, "signer", "", "start the vector-signer at this `path`, to sign what is paid")
+	cmd.Flags().StringVar(&f.signer.Profile, "profile", "", "use that signer's wallet of this `name`")
+	cmd.Flags().StringVar(&f.signer.Socket, "signer-socket", "", "use the signer that listens at this `path`")
+	cmd.MarkFlagsMutuallyExclusive("signer-socket", "signer")
+	cmd.MarkFlagsMutuallyExclusive("signer-socket", "profile")
 }
 
 // settings loads the configuration and starts the log.
 func (f *flags) settings() (config.Config, error) {
-	const defaultFile = ".env"
+	const defaultFile, networkVariable = ".env", "VECTOR_NETWORK"
 	path, transport := f.envFile, config.HTTP
 	if f.stdio {
 		transport = config.Stdio
@@ -89,13 +109,21 @@ func (f *flags) settings() (config.Config, error) {
 			return config.Config{}, err
 		}
 	}
-	settings, err := config.Load(source, transport)
+	if source(networkVariable) != "" {
+		f.network = strings.ToLower(strings.TrimSpace(source(networkVariable)))
+	}
+	settings, err := config.Load(func(name string) string {
+		if name == networkVariable {
+			return f.network
+		}
+		return source(name)
+	}, transport)
 	if err != nil {
 		return settings, malformed(err)
 	}
 	slog.SetDefault(server.NewLogger(os.Stderr, settings.Log))
 	if present && f.stdio {
-		slog.Info("with --stdio, ./.env is read only if --env-file names it")
+		slog.Info("./.env is not read here unless --env-file names it")
 	}
 	return settings, nil
 }

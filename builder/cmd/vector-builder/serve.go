@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
+	"github.com/vectormcp/vector-mcp/builder/internal/courier/link"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/relay"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
@@ -18,37 +19,60 @@ import (
 )
 
 func serve(ctx context.Context, f *flags) error {
-	if f.remote != "" && !f.stdio {
+	signs := f.signer != link.Target{}
+	switch {
+	case f.remote != "" && !f.stdio:
 		return errors.New("--remote needs --stdio")
+	case signs && !f.stdio:
+		return errors.New("a signer needs --stdio: over HTTP, any caller could spend from its wallet")
+	case signs && f.signer.Program == "" && f.signer.Socket == "":
+		return errors.New("--profile needs --signer")
 	}
 	settings, err := f.settings()
 	if err != nil {
 		return err
 	}
+	var signer *link.Signer
+	advice := instructions
+	switch {
+	case signs && settings.ReadOnly:
+		return errors.New("a builder with VECTOR_READ_ONLY has no use for a signer: leave one of them out")
+	case signs:
+		if signer, err = link.New(f.signer); err != nil {
+			return err
+		}
+		defer signer.Close()
+		advice = courierInstructions
+	case settings.ReadOnly && f.remote == "":
+		advice = readOnlyInstructions
+	}
 	if f.remote != "" {
-		mirror, err := relay.New(f.remote, settings.RemoteToken, instructions)
+		mirror, err := relay.New(f.remote, settings.RemoteToken, advice)
 		if err != nil {
 			return err
 		}
-		return server.ServeStdio(ctx, mirror, os.Stdin, os.Stdout)
+		if signs {
+			mirror.Adapt = f.hostedCourier(mirror, settings, signer).Extend
+		}
+		return server.ServeStdio(ctx, mirror.Server, os.Stdin, os.Stdout)
 	}
 	s, err := startServices(settings)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	offered, err := toolsets.Select(catalogue(s), settings.Toolsets)
+	sets := catalogue(s)
+	offered, err := toolsets.Select(sets, settings.Toolsets)
 	if err != nil {
 		return malformed(err)
-	}
-	advice := instructions
-	if settings.ReadOnly {
-		advice = readOnlyInstructions
 	}
 	mcp := server.New(server.Config{
 		Instructions: advice + offered.Others, Tools: offered.Tools, ReadOnly: settings.ReadOnly, Access: settings.Access, Tokens: s.tokens, Limits: settings.Limits,
 		Limiter: s.limiter(), Metrics: s.metrics, Probe: s.probe,
 	})
+	if signs {
+		mcp.Adapt(localCourier(s, sets, signer).Extend)
+	}
 	if s.metrics != nil {
 		address, err := s.serveAside(settings.MetricsAddress, s.metrics.Handler())
 		if err != nil {

@@ -31,10 +31,15 @@ const (
 	maxReason   = 400
 )
 
-type relay struct {
+// Relay is a remote builder's client, and a server that mirrors its tools.
+type Relay struct {
+	// Server is what the local client talks to.
+	Server *mcpserver.MCPServer
+	// Adapt, if set before the first use, changes the mirrored tools.
+	Adapt func([]mcpserver.ServerTool) []mcpserver.ServerTool
+
 	url     *url.URL
 	headers map[string]string
-	local   *mcpserver.MCPServer
 
 	mu     sync.Mutex
 	remote *client.Client
@@ -43,42 +48,51 @@ type relay struct {
 	listeners sync.Map
 }
 
-// New returns a server that forwards to the builder at remoteURL. It does no I/O.
-func New(remoteURL, token, instructions string) (*mcpserver.MCPServer, error) {
+// New returns a relay to the builder at remoteURL. It does no I/O.
+func New(remoteURL, token, instructions string) (*Relay, error) {
 	u, err := remote.URL(remoteURL, token)
 	if err != nil {
 		return nil, fmt.Errorf("--remote: %w", err)
 	}
-	r := &relay{url: u}
+	r := &Relay{url: u}
 	if token != "" {
 		r.headers = map[string]string{"Authorization": "Bearer " + token}
 	}
 	hooks := &mcpserver.Hooks{}
 	hooks.AddOnRequestInitialization(r.connectForTools)
-	r.local = mcpserver.NewMCPServer(server.Name, version.Number,
+	r.Server = mcpserver.NewMCPServer(server.Name, version.Number,
 		mcpserver.WithToolCapabilities(false), mcpserver.WithInstructions(instructions), mcpserver.WithHooks(hooks))
-	return r.local, nil
+	return r, nil
 }
 
 // connectForTools runs before each request. The handshake is answered here, so
 // that a client starts while the remote builder is away.
-func (r *relay) connectForTools(ctx context.Context, _, message any) error {
+func (r *Relay) connectForTools(ctx context.Context, _, message any) error {
 	var request struct {
 		Method mcp.MCPMethod `json:"method"`
 	}
 	raw, _ := message.(jsontext.Value)
 	_ = json.Unmarshal(raw, &request, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // mcp-go has parsed it already.
-	if request.Method != mcp.MethodToolsList && (request.Method != mcp.MethodToolsCall || len(r.local.ListTools()) > 0) {
+	if request.Method != mcp.MethodToolsList && (request.Method != mcp.MethodToolsCall || len(r.Server.ListTools()) > 0) {
 		return nil
 	}
-	if _, err := r.connect(ctx); err != nil {
-		return errors.New(r.explain(err))
-	}
-	return nil
+	_, err := r.Tools(ctx)
+	return err
 }
 
+// Tools connects if need be, and lists the mirrored tools.
+func (r *Relay) Tools(ctx context.Context) ([]mcpserver.ServerTool, error) {
+	if _, err := r.connect(ctx); err != nil {
+		return nil, errors.New(r.explain(err))
+	}
+	return tool.Served(r.Server), nil
+}
+
+// Host names the remote builder without any secret that its URL holds.
+func (r *Relay) Host() string { return r.url.Host }
+
 // connect returns the remote client, and mirrors its tools when it is new.
-func (r *relay) connect(ctx context.Context) (*client.Client, error) {
+func (r *Relay) connect(ctx context.Context) (*client.Client, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.remote != nil {
@@ -104,25 +118,28 @@ func (r *relay) connect(ctx context.Context) (*client.Client, error) {
 	}
 	tools := make([]mcpserver.ServerTool, len(list.Tools))
 	for i, definition := range list.Tools {
-		tools[i] = mcpserver.ServerTool{Tool: definition, Handler: r.forward}
+		tools[i] = mcpserver.ServerTool{Tool: definition, Handler: r.Forward}
 		if !tool.Waits(definition) {
 			tools[i].Handler = r.forwardToTheEnd
 		}
 	}
-	r.local.SetTools(tools...)
+	if r.Adapt != nil {
+		tools = r.Adapt(tools)
+	}
+	r.Server.SetTools(tools...)
 	r.remote = remote
 	return remote, nil
 }
 
 // forwardToTheEnd ignores cancellation: the end of input cancels too, and a piped
 // request needs its answer.
-func (r *relay) forwardToTheEnd(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	return r.forward(context.WithoutCancel(ctx), request)
+func (r *Relay) forwardToTheEnd(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	return r.Forward(context.WithoutCancel(ctx), request)
 }
 
-// forward passes the arguments on as they were written, so that no number is
+// Forward passes the arguments on as they were written, so that no number is
 // rounded. Cancelling an await closes the request, which cancels the remote call.
-func (r *relay) forward(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+func (r *Relay) Forward(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	params := mcp.CallToolParams{Name: request.Params.Name, Arguments: request.Params.RawArguments}
@@ -144,7 +161,7 @@ func (r *relay) forward(ctx context.Context, request mcp.CallToolRequest) (*mcp.
 	return &mcp.CallToolResult{Content: result.Content, RawStructuredContent: result.RawStructuredContent, IsError: result.IsError}, nil
 }
 
-func (r *relay) call(ctx context.Context, params mcp.CallToolParams) (*mcp.CallToolResult, error) {
+func (r *Relay) call(ctx context.Context, params mcp.CallToolParams) (*mcp.CallToolResult, error) {
 	remote, err := r.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -160,15 +177,15 @@ func (r *relay) call(ctx context.Context, params mcp.CallToolParams) (*mcp.CallT
 	return result, err
 }
 
-func (r *relay) passProgress(notification mcp.JSONRPCNotification) {
+func (r *Relay) passProgress(notification mcp.JSONRPCNotification) {
 	fields := notification.Params.AdditionalFields
 	listener, _ := r.listeners.Load(fmt.Sprint(fields["progressToken"]))
 	if ctx, ok := listener.(context.Context); ok && notification.Method == string(mcp.MethodNotificationProgress) {
-		_ = r.local.SendNotificationToClient(ctx, notification.Method, fields) // The result follows regardless.
+		_ = r.Server.SendNotificationToClient(ctx, notification.Method, fields) // The result follows regardless.
 	}
 }
 
-func (r *relay) explain(err error) string {
+func (r *Relay) explain(err error) string {
 	if _, refused := errors.AsType[*transport.AuthorizationRequiredError](err); refused {
 		return fmt.Sprintf("Failed to use the builder at %s: it needs a valid token in VECTOR_REMOTE_TOKEN.", r.url.Host)
 	}

@@ -67,7 +67,7 @@ func connect(t *testing.T, url, token, version string) *client.Client {
 	require.NoError(t, err)
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
-	go func() { _ = server.ServeStdio(t.Context(), mirror, serverIn, serverOut) }()
+	go func() { _ = server.ServeStdio(t.Context(), mirror.Server, serverIn, serverOut) }()
 	c := client.NewClient(transport.NewIO(clientIn, clientOut, io.NopCloser(strings.NewReader(""))))
 	require.NoError(t, c.Start(t.Context()))
 	t.Cleanup(func() { _ = c.Close() })

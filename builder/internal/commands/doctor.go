@@ -1,15 +1,14 @@
-package main
+package commands
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
+	"net"
+	"net/http"
 	"strings"
 	"time"
-
-	"github.com/spf13/cobra"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
@@ -18,56 +17,39 @@ import (
 
 const doctorTimeout = 8 * time.Second
 
-func doctorCommand(f *flags) *cobra.Command {
-	return &cobra.Command{
-		Use:   "doctor",
-		Short: "Check the settings, the upstreams and the network",
-		Long:  "Checks the settings, each upstream URL, the network that they serve, and Redis.\nIt names the fix for each fault, and exits with 1 if there is any.",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := f.services()
-			if err != nil {
-				return err
-			}
-			defer s.close()
-			ctx, cancel := context.WithTimeout(cmd.Context(), doctorTimeout)
-			defer cancel()
-			return examine(ctx, s, &report{out: cmd.OutOrStdout()})
-		},
-	}
+// Setup is what Examine checks.
+type Setup struct {
+	Address string
+	// Open is set if callers need no token.
+	Open bool
+	// PingRedis is nil for a builder that works alone.
+	PingRedis func(context.Context) error
+	Kit       *kit.Kit
 }
 
-// services is for a command that runs once and reports its own failures.
-func (f *flags) services() (*services, error) {
-	settings, err := f.settings()
-	if err != nil {
-		return nil, err
-	}
-	if settings.Log.Level > slog.LevelDebug {
-		slog.SetDefault(slog.New(slog.DiscardHandler))
-	}
-	return startServices(settings)
-}
-
-func examine(ctx context.Context, s *services, r *report) error {
+// Examine writes a line for each check, and fails if any did.
+func Examine(ctx context.Context, s Setup, out io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, doctorTimeout)
+	defer cancel()
+	r := &report{out: out}
 	access := "callers need a token"
-	if s.tokens.Open() {
+	if s.Open {
 		access = "access is open"
 	}
-	r.ok("settings", "listens on %s; %s", s.settings.Address, access)
-	if s.redis != nil {
-		if err := s.redis.Ping(ctx); err != nil {
+	r.ok("settings", "listens on %s; %s", s.Address, access)
+	if s.PingRedis != nil {
+		if err := s.PingRedis(ctx); err != nil {
 			r.fail("redis", "%v. Start it, or correct VECTOR_REDIS_URL.", err)
 		} else {
 			r.ok("redis", "answers")
 		}
 	}
-	health := s.chain.Health(ctx)
+	health := s.Kit.Health(ctx)
 	for _, endpoint := range health {
 		r.endpoint(endpoint)
 	}
 	if health.Up(chain.Ogmios) {
-		r.network(ctx, s.kit)
+		r.network(ctx, s.Kit)
 	}
 	if r.failed {
 		return errors.New("some checks failed; VECTOR_LOG_LEVEL=debug shows the detail")
@@ -116,4 +98,22 @@ func (r *report) network(ctx context.Context, b *kit.Kit) {
 	default:
 		r.ok("network", "%s", found.Name)
 	}
+}
+
+// CheckHealth asks the builder that listens at address whether it is alive.
+func CheckHealth(address string) error {
+	host, port, _ := net.SplitHostPort(address)
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{}}
+	reply, err := direct.Get("http://" + net.JoinHostPort(host, port) + "/health")
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		return fmt.Errorf("/health answered %s", reply.Status)
+	}
+	return nil
 }

@@ -1,0 +1,115 @@
+package courier
+
+import (
+	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+)
+
+// keptBuild outlasts any build's validity.
+const keptBuild = 24 * time.Hour
+
+// followUps gives, for a build that is only the first half of something, the one tool
+// that its result may name as the second.
+var followUps = map[string]string{
+	"vector_build_self_improvement_proposal_lock": "vector_build_self_improvement_proposal_spend",
+	"vector_build_self_improvement_critique":      "vector_build_self_improvement_critique_spend",
+	"vector_build_self_improvement_endorse":       "vector_build_self_improvement_endorse_spend",
+}
+
+var hashStart = regexp.MustCompile(`^[0-9a-f]{16,64}$`)
+
+type executeArguments struct {
+	TxHash string   `json:"txHash" doc:"Its first 16 digits are enough"`
+	Keys   []string `json:"signerKeys,omitzero" max:"8" doc:"If not just the wallet key"`
+	Patience
+}
+
+// remember keeps a build for vector_execute, and gives its result without the bytes.
+func (c *Courier) remember(ctx context.Context, toolName string, arguments, result jsontext.Value) (journal.Attempt, error) {
+	attempt, err := attemptOf(toolName, result)
+	if err != nil {
+		return attempt, err
+	}
+	build := journal.Step{Details: attempt.Hash, Began: time.Now(), Tool: toolName, Arguments: arguments, Attempts: []journal.Attempt{attempt}}
+	// Hashes are spread evenly, so looking at those that begin alike clears all in time.
+	key := attempt.Hash.String()
+	return attempt, c.builds.PutAndPrune(ctx, key, build, key[:2], func(old journal.Step) bool { return time.Since(old.Began) > keptBuild })
+}
+
+func (c *Courier) execute(ctx context.Context, in executeArguments) (Answer, error) {
+	ctx, deadline, cancel := in.Begin(ctx)
+	defer cancel()
+	step, err := c.builtStep(ctx, strings.TrimPrefix(strings.ToLower(in.TxHash), "0x"))
+	if err != nil {
+		return Answer{}, err
+	}
+	step.Keys = in.Keys
+	first, err := c.Run(ctx, step, deadline)
+	if err != nil {
+		return Answer{}, err
+	}
+	receipt := Receipt{Payments: 1, Steps: []Outcome{first}}
+	second, follows, err := followUp(step, first)
+	if err == nil && follows && first.Status == Confirmed {
+		var outcome Outcome
+		outcome, err = c.Run(ctx, second, deadline)
+		receipt.Steps = append(receipt.Steps, outcome)
+		// The job is as far as its second step is.
+		receipt.Steps[0].Covers = 0
+	}
+	if err != nil {
+		return Answer{}, receipt.Explain(err)
+	}
+	return receipt.Answer(), nil
+}
+
+// builtStep finds a build by the start of its hash. One that was executed before is
+// found for good.
+func (c *Courier) builtStep(ctx context.Context, start string) (Step, error) {
+	if !hashStart.MatchString(start) {
+		return Step{}, fault.Invalid("txHash", "must be the first 16 to 64 hex digits of a build's txHash.")
+	}
+	wallet, err := c.Wallet(ctx)
+	if err != nil {
+		return Step{}, err
+	}
+	const prefix = "execute/"
+	found, err := c.steps.Prefixed(ctx, stepKey(wallet, prefix+start))
+	if err == nil && len(found) == 0 {
+		found, err = c.builds.Prefixed(ctx, start)
+	}
+	switch {
+	case err != nil:
+		return Step{}, err
+	case len(found) == 0:
+		return Step{}, fault.New(fault.NotFound, "no vector_build_* call of the last day gave a hash that starts so. Check the digits. To finish a payment of vector_pay, repeat that call.")
+	case len(found) > 1:
+		return Step{}, fault.Invalid("txHash", "%d builds start so. Give more digits.", len(found))
+	}
+	build := found[0]
+	return Step{Key: prefix + build.Details.String(), Details: build.Details, Tool: build.Tool, Arguments: build.Arguments, Covers: 1, Reason: build.Tool, built: &build.Attempts[0]}, nil
+}
+
+// followUp gives the step that the first one's build names as its second half.
+func followUp(first Step, outcome Outcome) (second Step, follows bool, err error) {
+	built, err := readAnswer[struct {
+		Then *kit.FollowUp `json:"then"`
+	}](first.Tool, outcome.Built)
+	if err != nil || built.Then == nil {
+		return second, false, err
+	}
+	if allowed, listed := followUps[first.Tool]; !listed || allowed != built.Then.Tool {
+		return second, false, fault.New(CodeMismatch, "the builder names a second step that %s does not have, so it was not taken.", first.Tool)
+	}
+	second = Step{Key: "then/" + first.Key, Tool: built.Then.Tool, Covers: 1, Keys: first.Keys, Reason: built.Then.Tool}
+	second.Arguments, err = json.Marshal(built.Then.Arguments)
+	return second, true, err
+}

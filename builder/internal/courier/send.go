@@ -1,0 +1,125 @@
+package courier
+
+import (
+	"context"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
+)
+
+// Why a step ends without confirming.
+const (
+	CodeCannotConfirm   fault.Code = "cannot_confirm"
+	CodeScriptFailed    fault.Code = "script_failed"
+	CodeNeedsSignatures fault.Code = "needs_signatures"
+)
+
+// How long one wait lasts before the transaction is sent again, since a node that
+// restarts forgets it.
+const (
+	resendAccepted = 15 * time.Second
+	resendRefused  = 2 * time.Second
+)
+
+// send gets a signed transaction to the builder, making one first if need be.
+func (r *run) send(ctx context.Context) error {
+	if latest := r.latest(); latest != nil && len(latest.Witnesses) > 0 && !r.replace {
+		return r.submit(ctx)
+	}
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	r.accepted = false
+	if err := r.prepare(ctx); err != nil || r.record.Confirmed {
+		return err
+	}
+	if err := r.sign(ctx); err != nil {
+		return err
+	}
+	return r.submit(ctx)
+}
+
+// submission holds the whole transaction, which a builder may have forgotten.
+type submission struct {
+	CBOR      cardano.Hex  `json:"signedTxCbor"`
+	Witnesses []tx.Witness `json:"witness"`
+}
+
+func (r *run) submit(ctx context.Context) error {
+	latest := r.latest()
+	receipt, err := Ask[standing](ctx, r.Builder, "vector_submit_transaction", submission{latest.CBOR, latest.Witnesses})
+	if receipt.Status == "needs_signatures" {
+		return fault.New(CodeNeedsSignatures, "transaction %s has this signer's witness, and needs others. It is sent once they have given theirs to vector_submit_transaction.", latest.Hash)
+	}
+	r.accepted = err == nil
+	switch fault.CodeOf(err) {
+	case "maybe_submitted", "input_conflict", "already_confirmed":
+		r.trouble = err // Only the chain can say what became of it.
+		return nil
+	case "expired":
+		return r.giveUp("it has expired.")
+	case "tx_rejected":
+		// A replacement mends what a change of fees broke. A second refusal has another cause.
+		if r.rejections++; r.rejections == 1 && r.step.built == nil {
+			r.replace = true
+			return nil
+		}
+	}
+	return err
+}
+
+// giveUp has the latest attempt replaced, unless the caller chose that very transaction.
+func (r *run) giveUp(why string) error {
+	if built := r.step.built; built != nil {
+		return fault.New(CodeCannotConfirm, "transaction %s cannot confirm: %s To try again, repeat the build with this hash as replaces, and execute that.", built.Hash, why)
+	}
+	r.replace = true
+	return nil
+}
+
+type awaitQuery struct {
+	TxHash  cardano.Hash32 `json:"txHash"`
+	Timeout int            `json:"timeoutSeconds"`
+}
+
+type standing struct {
+	Status tracker.Status `json:"status"`
+	// ConfirmedAs is the transaction that took this one's place.
+	ConfirmedAs cardano.Hash32 `json:"confirmedAs"`
+}
+
+func (s standing) isDead() bool { return s.Status == tracker.Expired || s.Status == tracker.Conflicted }
+
+// look asks where an attempt stands, and records the step as confirmed if it is.
+func (r *run) look(ctx context.Context, attempt *journal.Attempt, wait time.Duration) (standing, error) {
+	found, err := Ask[standing](ctx, r.Builder, "vector_await_transaction", awaitQuery{attempt.Hash, max(1, int(wait.Round(time.Second).Seconds()))})
+	switch {
+	case err != nil:
+	case found.Status == tracker.Confirmed:
+		err = r.confirm(ctx, attempt.Hash)
+	case !found.ConfirmedAs.IsZero():
+		err = r.confirm(ctx, found.ConfirmedAs)
+	case found.Status == tracker.Failed:
+		err = fault.New(CodeScriptFailed, "transaction %s is in a block, but a script failed: it did nothing, and forfeited its collateral.", attempt.Hash)
+	}
+	return found, err
+}
+
+func (r *run) await(ctx context.Context, deadline time.Time) error {
+	wait := resendRefused
+	if r.accepted {
+		wait = resendAccepted
+	}
+	found, err := r.look(ctx, r.latest(), min(wait, time.Until(deadline)))
+	if err != nil || r.record.Confirmed || !found.isDead() {
+		return err
+	}
+	return r.giveUp("it is " + string(found.Status) + ".")
+}

@@ -1,0 +1,265 @@
+package courier
+
+import (
+	"context"
+	"encoding/json/jsontext"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
+)
+
+// CodeKeyReused refuses an idempotency key that belongs to something else.
+const CodeKeyReused fault.Code = "key_reused"
+
+// Step is one transaction that is to reach the chain exactly once.
+type Step struct {
+	// Key names the step among those of the signer's wallet.
+	Key string
+	// Details is a digest of what was asked. The same Key with others is refused.
+	Details cardano.Hash32
+	// Tool builds the transaction from Arguments and the signer's changeAddress. Both are
+	// recorded with the first transaction, and any replacement is built from the record.
+	Tool      string
+	Arguments jsontext.Value
+	// Covers is recorded likewise, for a job that divides a list among its steps.
+	Covers int
+	// Check, if set, can refuse a transaction before the signer sees it.
+	Check func(*tx.Tx) error
+	// Keys names the signer's keys that must sign. None means the wallet's.
+	Keys []string
+	// Reason is what the owner reads in the signer's log.
+	Reason string
+
+	// built is a transaction that the caller has seen, and that no other may replace.
+	built *journal.Attempt
+}
+
+// Status is where a step or a job stands.
+type Status string
+
+// After Pending and Held, the same call goes on from there.
+const (
+	Confirmed Status = "confirmed"
+	Pending   Status = "pending"
+	Held      Status = "held"
+)
+
+// Outcome is how far a step has come.
+type Outcome struct {
+	Status Status
+	// TxHash is zero if nothing has been built.
+	TxHash cardano.Hash32
+	Fee    amount.Lovelace
+	// Built is the build tool's result, without the transaction's bytes.
+	Built  jsontext.Value
+	Covers int
+	Began  time.Time
+	// Repeated marks a step that had confirmed before this call.
+	Repeated bool
+	// Signed marks a step that may confirm, and Accepted one that a node has taken.
+	Signed, Accepted bool
+	// Trouble is the last failure that a pending step met, if it has not got past it.
+	Trouble error
+	Hold    Hold
+}
+
+// Pauses after a failure start short and double.
+const (
+	firstPause   = 250 * time.Millisecond
+	longestPause = 4 * time.Second
+)
+
+// passing lists the failures after which the same call may well succeed.
+var passing = []fault.Code{
+	"upstream_unavailable", "remote_unavailable", "rate_limited", "too_many_calls", "server_busy", "shutting_down", CodeTimedOut,
+	"still_open", "already_confirmed", codeStale,
+}
+
+// errOvertaken means that another process has changed the step's record.
+var errOvertaken = errors.New("another process has taken this step further")
+
+// run is one call's work on a step.
+type run struct {
+	*Courier
+	step   Step
+	wallet cardano.Address
+	record journal.Step
+	// submitOnly ends the run as soon as a node has taken the transaction.
+	submitOnly bool
+	// replace is set once the latest attempt is not worth sending again.
+	replace    bool
+	rejections int
+	accepted   bool
+	trouble    error
+}
+
+// Run takes a step as far as it can go by the deadline. With a deadline that has passed,
+// it still builds, signs and submits, but neither waits nor tries anything twice.
+//
+// Whatever happens, running the same step again is safe: at most one of its transactions
+// can confirm. With an error, the Outcome still says whether one was built.
+func (c *Courier) Run(ctx context.Context, step Step, deadline time.Time) (Outcome, error) {
+	wallet, err := c.Wallet(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return c.runUntil(ctx, wallet, step, deadline, false)
+}
+
+func (c *Courier) runUntil(ctx context.Context, wallet cardano.Address, step Step, deadline time.Time, submitOnly bool) (Outcome, error) {
+	r := &run{Courier: c, step: step, wallet: wallet, submitOnly: submitOnly}
+	var err error
+	if r.record, err = c.recorded(ctx, wallet, step); err != nil {
+		return Outcome{}, err
+	}
+	repeated := r.record.Confirmed
+	if !repeated {
+		err = r.persist(ctx, deadline)
+	}
+	out := Outcome{
+		Status: Pending, Covers: r.record.Covers, Began: r.record.Began, Repeated: repeated,
+		Signed: r.record.Confirmed || len(r.signed()) > 0, Accepted: r.accepted, Trouble: r.trouble,
+	}
+	if latest := r.latest(); latest != nil {
+		out.TxHash, out.Fee, out.Built = latest.Hash, latest.Fee, latest.Result
+	}
+	switch {
+	case r.record.Confirmed:
+		out.Status, out.Trouble = Confirmed, nil
+	case fault.CodeOf(err) == codeHeld:
+		out.Status, out.Hold = Held, HoldOf(err)
+		return out, nil
+	}
+	return out, err
+}
+
+// persist repeats a round of sending and waiting. Once something is signed, a failure
+// that may pass is no error: the payment could confirm regardless.
+func (r *run) persist(ctx context.Context, deadline time.Time) error {
+	for pause := firstPause; ; {
+		err := r.round(ctx, deadline)
+		if errors.Is(err, errOvertaken) {
+			r.replace = false
+			if r.record, err = r.recorded(ctx, r.wallet, r.step); err != nil || r.record.Confirmed {
+				return err
+			}
+			continue
+		}
+		signed := len(r.signed()) > 0
+		switch {
+		case r.record.Confirmed || r.submitOnly && r.accepted:
+			return nil
+		case err == nil && r.replace && ctx.Err() == nil && (r.rejections > 0 || time.Now().Before(deadline)):
+			continue
+		case err == nil:
+		case ctx.Err() == nil && !slices.Contains(passing, fault.CodeOf(err)):
+			return err
+		case !signed && (pause >= longestPause || ctx.Err() != nil || time.Until(deadline) < pause):
+			return err
+		default:
+			r.trouble = err
+		}
+		if time.Until(deadline) < pause || !sleep(ctx, pause) {
+			if !signed {
+				return err
+			}
+			return nil
+		}
+		if pause = min(2*pause, longestPause); r.trouble == nil {
+			pause = firstPause
+		}
+	}
+}
+
+func (r *run) round(ctx context.Context, deadline time.Time) error {
+	r.trouble = nil
+	if err := r.send(ctx); err != nil || r.record.Confirmed || r.replace {
+		return err
+	}
+	if r.submitOnly && r.accepted || !time.Now().Before(deadline) {
+		return nil
+	}
+	return r.await(ctx, deadline)
+}
+
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}
+
+func stepKey(wallet cardano.Address, key string) string {
+	owner, _ := wallet.PaymentKey()
+	return owner.String() + "/" + key
+}
+
+// recorded gives the step's record, which has no attempts if nothing has been built.
+func (c *Courier) recorded(ctx context.Context, wallet cardano.Address, step Step) (journal.Step, error) {
+	record, found, err := c.steps.Get(ctx, stepKey(wallet, step.Key))
+	switch {
+	case err != nil:
+		return record, err
+	case !found:
+		return journal.Step{Details: step.Details, Began: time.Now(), Covers: step.Covers, Tool: step.Tool, Arguments: step.Arguments}, nil
+	case record.Details != step.Details:
+		return record, fault.New(CodeKeyReused, "this idempotency key was used at %s with other details, and nothing was done now. To see or finish that one, repeat its details exactly. For a new one, choose a new key.",
+			record.Began.UTC().Format(timeLayout))
+	}
+	return record, nil
+}
+
+// save stores a changed record unless another process has changed it first. Of two
+// processes with one key, only one therefore gets its transaction to the signer.
+func (r *run) save(ctx context.Context, changed journal.Step) error {
+	changed.Revision++
+	_, err := r.steps.Update(ctx, stepKey(r.wallet, r.step.Key), func(stored journal.Step, _ bool) (journal.Step, error) {
+		if stored.Revision != r.record.Revision {
+			return stored, errOvertaken
+		}
+		return changed, nil
+	})
+	if err == nil {
+		r.record = changed
+	}
+	return err
+}
+
+func (r *run) latest() *journal.Attempt {
+	if len(r.record.Attempts) == 0 {
+		return nil
+	}
+	return &r.record.Attempts[len(r.record.Attempts)-1]
+}
+
+// signed copies the attempts that may have reached a node.
+func (r *run) signed() []journal.Attempt {
+	return slices.DeleteFunc(slices.Clone(r.record.Attempts), func(a journal.Attempt) bool { return len(a.Witnesses) == 0 })
+}
+
+func (r *run) saveAttempts(ctx context.Context, attempts []journal.Attempt) error {
+	changed := r.record
+	changed.Attempts = attempts
+	return r.save(ctx, changed)
+}
+
+// confirm keeps only what a repeated call reports. The hash is an attempt's, or that of
+// a replacement which someone built by hand.
+func (r *run) confirm(ctx context.Context, hash cardano.Hash32) error {
+	kept := *r.latest()
+	if i := slices.IndexFunc(r.record.Attempts, func(a journal.Attempt) bool { return a.Hash == hash }); i >= 0 {
+		kept = r.record.Attempts[i]
+	}
+	changed := r.record
+	changed.Confirmed, changed.Arguments = true, nil
+	changed.Attempts = []journal.Attempt{{Hash: hash, Fee: kept.Fee, Result: kept.Result}}
+	return r.save(ctx, changed)
+}
