@@ -15,6 +15,7 @@ import (
 
 type networkStatus struct {
 	Network   string           `json:"network"`
+	ChainID   string           `json:"chainId,omitempty" doc:"Tells one devnet from another"`
 	Problem   string           `json:"problem,omitempty" doc:"Why nothing can be built"`
 	Tip       *tip             `json:"tip,omitzero"`
 	Upstreams []upstreamHealth `json:"upstreams"`
@@ -43,6 +44,9 @@ func (t tools) networkStatus(ctx context.Context, _ struct{}) (networkStatus, er
 	probe.Go(func() { health = t.Health(ctx) })
 	found, err := t.Identify(ctx)
 	out := networkStatus{Network: cmp.Or(found.Name, view.UnknownNetwork)}
+	if err == nil {
+		out.ChainID, err = t.ChainID(ctx)
+	}
 	if err == nil {
 		out.Tip, err = t.tip(ctx)
 	}
