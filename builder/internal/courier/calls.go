@@ -84,12 +84,16 @@ func FailureOf(reply *mcp.CallToolResult) *fault.Error {
 }
 
 // Ask calls a tool, and reads those fields of its result that Out has.
-func Ask[Out, In any](ctx context.Context, tools Tools, name string, arguments In) (out Out, err error) {
+func Ask[Out, In any](ctx context.Context, tools Tools, name string, arguments In) (Out, error) {
+	return askWithin[Out](ctx, callTimeout, tools, name, arguments)
+}
+
+func askWithin[Out, In any](ctx context.Context, limit time.Duration, tools Tools, name string, arguments In) (out Out, err error) {
 	encoded, err := json.Marshal(arguments)
 	if err != nil {
 		return out, err
 	}
-	callCtx, cancel := context.WithTimeout(ctx, callTimeout)
+	callCtx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	result, err := tools.Call(callCtx, name, encoded)
 	if _, explained := errors.AsType[*fault.Error](err); err != nil && !explained && errors.Is(callCtx.Err(), context.DeadlineExceeded) {

@@ -40,6 +40,7 @@ func TestAPaymentTakesTwoRoundTripsAndAnswersSoonAfterItsBlock(t *testing.T) {
 			time.AfterFunc(blockAfter, w.Forge)
 			w.mustPay(config, invoice("a", ""), courier.Confirmed)
 			assert.LessOrEqual(t, time.Since(start)-blockAfter, 500*time.Millisecond, "block after %s", blockAfter)
+			time.Sleep(time.Minute) // for a repeated submission to end
 		})
 	}
 }

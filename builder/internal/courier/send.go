@@ -18,11 +18,13 @@ const (
 	CodeNeedsSignatures fault.Code = "needs_signatures"
 )
 
-// How long one wait lasts before the transaction is sent again, since a node that
-// restarts forgets it.
 const (
-	resendAccepted = 15 * time.Second
-	resendRefused  = 2 * time.Second
+	// How long one wait lasts, for a transaction that a node has taken and one that none has.
+	waitAccepted = 50 * time.Second
+	waitRefused  = 2 * time.Second
+	// resendEvery is how often a waiting transaction is sent again, since a node that
+	// restarts forgets it.
+	resendEvery = 15 * time.Second
 )
 
 // send gets a signed transaction to the builder, making one first if need be.
@@ -52,9 +54,13 @@ type submission struct {
 	Witnesses []tx.Witness `json:"witness"`
 }
 
+func (c *Courier) submitOnce(ctx context.Context, attempt journal.Attempt) (standing, error) {
+	return Ask[standing](ctx, c.Builder, "vector_submit_transaction", submission{attempt.CBOR, attempt.Witnesses})
+}
+
 func (r *run) submit(ctx context.Context) error {
 	latest := r.latest()
-	receipt, err := Ask[standing](ctx, r.Builder, "vector_submit_transaction", submission{latest.CBOR, latest.Witnesses})
+	receipt, err := r.submitOnce(ctx, *latest)
 	if receipt.Status == "needs_signatures" {
 		return fault.New(CodeNeedsSignatures, "transaction %s has this signer's witness, and needs others. It is sent once they have given theirs to vector_submit_transaction.", latest.Hash)
 	}
@@ -99,7 +105,7 @@ func (s standing) isDead() bool { return s.Status == tracker.Expired || s.Status
 
 // look asks where an attempt stands, and records the step as confirmed if it is.
 func (r *run) look(ctx context.Context, attempt *journal.Attempt, wait time.Duration) (standing, error) {
-	found, err := Ask[standing](ctx, r.Builder, "vector_await_transaction", awaitQuery{attempt.Hash, max(1, int(wait.Round(time.Second).Seconds()))})
+	found, err := askWithin[standing](ctx, wait+callTimeout, r.Builder, "vector_await_transaction", awaitQuery{attempt.Hash, max(1, int(wait.Round(time.Second).Seconds()))})
 	switch {
 	case err != nil:
 	case found.Status == tracker.Confirmed:
@@ -113,10 +119,18 @@ func (r *run) look(ctx context.Context, attempt *journal.Attempt, wait time.Dura
 }
 
 func (r *run) await(ctx context.Context, deadline time.Time) error {
-	wait := resendRefused
+	wait := waitRefused
 	if r.accepted {
-		wait = resendAccepted
+		wait = waitAccepted
 	}
+	// Sending goes on beside the wait, so that it never delays the news of a block.
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	go func(attempt journal.Attempt) {
+		for sleep(waiting, resendEvery) {
+			_, _ = r.submitOnce(waiting, attempt) // the next round acts on a refusal
+		}
+	}(*r.latest())
 	found, err := r.look(ctx, r.latest(), min(wait, time.Until(deadline)))
 	if err != nil || r.record.Confirmed || !found.isDead() {
 		return err
