@@ -25,8 +25,11 @@ type Record struct {
 	// FirstAttempt is set if this replaces another transaction. It names the one that
 	// began the job, however many replacements lie between.
 	FirstAttempt cardano.Hash32 `json:"firstAttempt,omitzero"`
-	// SharedInput is the input that a replacement must spend too.
-	SharedInput cardano.OutRef `json:"sharedInput,omitzero"`
+	// Inherited are the inputs that it shares with those earlier attempts.
+	Inherited []cardano.OutRef `json:"inherited,omitempty"`
+	// Foreign marks a transaction that was built elsewhere, or before the journal was lost.
+	// It may have earlier attempts that are not known here.
+	Foreign bool `json:"foreign,omitzero"`
 
 	// SubmittedAt is zero for a transaction that is only built.
 	SubmittedAt time.Time `json:"submittedAt,omitzero"`
@@ -46,6 +49,19 @@ func (r Record) IsExpired(slot uint64) bool { return r.ValidUntil != 0 && slot >
 
 // Job is the same for a transaction and all that replace it.
 func (r Record) Job() cardano.Hash32 { return cmp.Or(r.FirstAttempt, r.Hash) }
+
+// SharedInputs are those that a replacement must spend too. They are the same for every
+// replacement of one attempt, so that these also exclude one another.
+func (r Record) SharedInputs() []cardano.OutRef {
+	switch {
+	case len(r.Inherited) > 0:
+		return r.Inherited
+	case r.Foreign:
+		return r.InputRefs()
+	default:
+		return r.InputRefs()[:min(len(r.Inputs), 1)]
+	}
+}
 
 // InputRefs lists what the transaction spends.
 func (r Record) InputRefs() []cardano.OutRef {

@@ -168,7 +168,7 @@ func (t *Tracker) search(ctx context.Context, w *watch, forSpender bool) {
 	notes.yardstick = listed.Txs[len(listed.Txs)-1]
 	var hashes []cardano.Hash32
 	for _, summary := range listed.Txs {
-		if forSpender && !w.ancestry.members[summary.Hash] {
+		if forSpender && !w.ancestry.Load().members[summary.Hash] {
 			hashes = append(hashes, summary.Hash)
 		}
 	}
@@ -188,7 +188,7 @@ func (t *Tracker) search(ctx context.Context, w *watch, forSpender bool) {
 // holders falls back on the change's address, for a transaction whose inputs were already
 // spent when it was first seen.
 func (w *watch) holders() (addresses []cardano.Address) {
-	for _, key := range slices.Concat(w.ancestry.holders, w.record.ReadHolders) {
+	for _, key := range slices.Concat(w.ancestry.Load().holders, w.record.ReadHolders) {
 		if address, known := key.Address(); known && !slices.Contains(addresses, address) && len(addresses) < maxSearchedHolders {
 			addresses = append(addresses, address)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 const (
@@ -17,17 +18,26 @@ const (
 	// recheck is how often the UTxOs are read while the tip stands still, since the two
 	// answers may come from different nodes, and how often relatives are looked for.
 	recheck = 2 * time.Second
+	// freshnessCheck is how often the node is compared with the others.
+	freshnessCheck = 10 * time.Second
 )
 
 type nodeNotes struct {
-	tip                    chain.Point
-	readAt, relativesFound time.Time
-	descendants            []target
+	tip                               chain.Point
+	readAt, checkedAt, relativesFound time.Time
+	descendants                       []target
 }
 
 // askNode looks for every awaited transaction in one UTxO query.
 func (t *Tracker) askNode(ctx context.Context, watches []*watch) time.Duration {
-	tip, err := t.node.Tip(ctx)
+	readTip := t.node.Tip
+	if slices.ContainsFunc(watches, func(w *watch) bool { return time.Since(w.nodeNotes.checkedAt) > freshnessCheck }) {
+		readTip = t.freshTip
+		for _, w := range watches {
+			w.nodeNotes.checkedAt = time.Now()
+		}
+	}
+	tip, err := readTip(ctx)
 	if err == nil {
 		watches = slices.DeleteFunc(watches, func(w *watch) bool {
 			return w.nodeNotes.tip == tip && time.Since(w.nodeNotes.readAt) < recheck
@@ -48,6 +58,15 @@ func (t *Tracker) askNode(ctx context.Context, watches []*watch) time.Duration {
 		return recheck / 2
 	}
 	return nodePause
+}
+
+// freshTip moves to a better node if there is one. Even a stale one has evidence to give.
+func (t *Tracker) freshTip(ctx context.Context) (chain.Point, error) {
+	tip, err := t.node.FreshTip(ctx)
+	if fault.CodeOf(err) == chain.Stale {
+		return t.node.Tip(ctx)
+	}
+	return tip, err
 }
 
 func (t *Tracker) readLedger(ctx context.Context, tip chain.Point, watches []*watch) error {
@@ -93,7 +112,7 @@ func (w *watch) targets() []target {
 
 func probesOf(watches []*watch) (refs []cardano.OutRef) {
 	for _, w := range watches {
-		refs = append(append(refs, w.ancestry.inputs...), w.record.Reads...)
+		refs = append(append(refs, w.ancestry.Load().inputs...), w.record.Reads...)
 		for _, target := range w.targets() {
 			refs = append(refs, target.probes...)
 		}
@@ -116,7 +135,7 @@ func (w *watch) isWaiting(answer unspent) bool {
 	hasInputs := !slices.ContainsFunc(w.record.Inputs, func(input journal.Input) bool { return !input.Unconfirmed && !answer[input.Ref] })
 	hasReads := !slices.ContainsFunc(w.record.Reads, func(ref cardano.OutRef) bool { return !answer[ref] })
 	// Of a chain too long to follow to its start, nothing may show.
-	hasStart := len(w.ancestry.inputs) >= maxAncestryInputs || slices.ContainsFunc(w.ancestry.inputs, answer.has)
+	hasStart := len(w.ancestry.Load().inputs) >= maxAncestryInputs || slices.ContainsFunc(w.ancestry.Load().inputs, answer.has)
 	return hasInputs && hasReads && hasStart
 }
 
@@ -129,9 +148,10 @@ func (t *Tracker) findRelatives(ctx context.Context, w *watch, answer unspent) b
 	w.nodeNotes.relativesFound = time.Now()
 	before := len(w.targets())
 	if !w.isWaiting(answer) {
+		w.ancestry.Store(t.ancestryOf(ctx, w.record, maxUndoneParents))
 		w.nodeNotes.descendants = t.descendantsOf(ctx, w.subject)
 	}
-	rivals := t.rivalsOf(ctx, w.ancestry)
+	rivals := t.rivalsOf(ctx, w.ancestry.Load())
 	w.update(func() { w.rivals = rivals })
 	return len(w.targets()) > before
 }

@@ -39,7 +39,7 @@ func (t *Tracker) explain(ctx context.Context, record journal.Record, refusal er
 	case verdict.Status == Expired:
 		return Receipt{}, fault.New(CodeExpired, "transaction %s expired before it reached a block, so nothing was paid. %s", hash, BuildAgain(hash))
 	case verdict.Status == Conflicted:
-		return Receipt{}, fault.New(CodeConflict, "transaction %s can never confirm, because %s has spent an input that it needs. %s", hash, verdict.Rival.Hash, BuildAgain(hash))
+		return Receipt{}, fault.New(CodeConflict, "transaction %s can never confirm, because %s has spent an input that it needs. If that was an earlier attempt at the same job, it is done. %s", hash, verdict.Rival.Hash, BuildAgain(hash))
 	case code == chain.Rejected && record.IsSubmitted():
 		return Receipt{}, fault.New(chain.Rejected, "%v. An earlier submission of this transaction may still confirm. %s", refusal, BuildAgain(hash))
 	case code == chain.Rejected || verdict.Status == Failed:

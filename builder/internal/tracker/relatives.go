@@ -13,6 +13,7 @@ import (
 const (
 	probedOutputs     = 32
 	maxAncestryInputs = 500
+	maxUndoneParents  = 32
 	maxRivals         = 8
 	maxGenerations    = 64
 )
@@ -78,7 +79,7 @@ func (t target) place(answer unspent) Placement {
 	}
 }
 
-// ancestry is a transaction and those that were unconfirmed when it built on them.
+// ancestry is a transaction and some of those that it builds on.
 type ancestry struct {
 	members map[cardano.Hash32]bool
 	// inputs are the transaction's own and then its ancestors'.
@@ -86,15 +87,20 @@ type ancestry struct {
 	holders []journal.Key
 }
 
-func (t *Tracker) ancestryOf(ctx context.Context, record journal.Record) ancestry {
-	a := ancestry{members: map[cardano.Hash32]bool{record.Hash: true}}
+// ancestryOf follows the parents that were pending at the build, and up to inBlocks of
+// those that were in a block, which a rollback can have undone since.
+func (t *Tracker) ancestryOf(ctx context.Context, record journal.Record, inBlocks int) *ancestry {
+	a := &ancestry{members: map[cardano.Hash32]bool{record.Hash: true}}
 	for inputs := slices.Clone(record.Inputs); len(inputs) > 0 && len(a.inputs) < maxAncestryInputs; inputs = inputs[1:] {
 		input := inputs[0]
 		a.inputs = append(a.inputs, input.Ref)
 		if !slices.Contains(a.holders, input.Holder) {
 			a.holders = append(a.holders, input.Holder)
 		}
-		if input.Unconfirmed && !a.members[input.Ref.TxHash] {
+		if !a.members[input.Ref.TxHash] && (input.Unconfirmed || inBlocks > 0) {
+			if !input.Unconfirmed {
+				inBlocks--
+			}
 			a.members[input.Ref.TxHash] = true
 			parent, _, _ := t.journal.Get(ctx, input.Ref.TxHash) // without it, there is only less proof
 			inputs = append(inputs, parent.Inputs...)
@@ -104,8 +110,9 @@ func (t *Tracker) ancestryOf(ctx context.Context, record journal.Record) ancestr
 }
 
 // rivalsOf lists the other transactions, submitted here, that spend an input of the ancestry.
-func (t *Tracker) rivalsOf(ctx context.Context, a ancestry) (rivals []target) {
+func (t *Tracker) rivalsOf(ctx context.Context, a *ancestry) (rivals []target) {
 	claimants, _ := journal.Claimants(ctx, t.journal, a.inputs) // a store that is down only gives less proof
+	slices.SortFunc(claimants, func(a, b journal.Record) int { return b.SubmittedAt.Compare(a.SubmittedAt) })
 	for _, claimant := range claimants {
 		if !a.members[claimant.Hash] && len(rivals) < maxRivals {
 			rivals = append(rivals, targetOf(claimant))

@@ -38,36 +38,46 @@ func (t *Tracker) Replace(ctx context.Context, snapshot *view.Snapshot, hash car
 			"Check the hash. If it is right, submit that transaction again as signedTxCbor, which is safe, and then repeat this build.", hash)
 	}
 	for _, attempt := range snapshot.Replaced {
-		if shared, unspent := snapshot.Get(sharedInput(attempt)); unspent {
-			if !slices.ContainsFunc(replacement.Inputs, func(utxo cardano.UTxO) bool { return utxo.Ref == shared.Ref }) {
+		hasAll := true
+		for _, ref := range attempt.SharedInputs() {
+			if shared, unspent := snapshot.Get(ref); !unspent {
+				hasAll = false
+			} else if !slices.ContainsFunc(replacement.Inputs, func(utxo cardano.UTxO) bool { return utxo.Ref == ref }) {
 				replacement.Inputs = append(replacement.Inputs, shared)
 			}
-			continue
 		}
-		switch verdict, err := t.Await(ctx, attempt.Hash, 0, 0); {
-		case err != nil:
-			return replacement, err
-		case verdict.Status == Confirmed:
-			return replacement, alreadyConfirmed(attempt.Hash)
-		case verdict.Rival.SameJob:
-			return replacement, alreadyConfirmed(verdict.Rival.Hash)
-		case !verdict.Status.IsDead():
-			return replacement, fault.New(CodeStillOpen, "transaction %s may be in a block: its input is gone, and nothing is proved yet. "+
-				"Call vector_await_transaction with that hash, and repeat this build only if it says so.", attempt.Hash)
-		default:
-			replacement.Rivals = append(replacement.Rivals, verdict.Rival.Hash)
+		if !hasAll {
+			rival, err := t.proveDead(ctx, attempt)
+			if err != nil {
+				return replacement, err
+			}
+			replacement.Rivals = append(replacement.Rivals, rival)
 		}
 	}
 	return replacement, nil
 }
 
-// sharedInput is the same for every replacement of one attempt, so that they also
-// exclude one another.
-func sharedInput(attempt journal.Record) cardano.OutRef {
-	if attempt.SharedInput == (cardano.OutRef{}) && len(attempt.Inputs) > 0 {
-		return attempt.Inputs[0].Ref
+// proveDead returns the attempt's rival, or zero if it has failed or expired.
+func (t *Tracker) proveDead(ctx context.Context, attempt journal.Record) (cardano.Hash32, error) {
+	verdict, err := t.Await(ctx, attempt.Hash, 0, 0)
+	rival := verdict.Rival.Hash
+	switch {
+	case err != nil:
+	case verdict.Status == Confirmed:
+		err = alreadyConfirmed(attempt.Hash)
+	case verdict.Rival.SameJob:
+		err = alreadyConfirmed(rival)
+	case !verdict.Status.IsDead():
+		err = fault.New(CodeStillOpen, "transaction %s may be in a block: its input is gone, and nothing is proved yet. "+
+			"Call vector_await_transaction with that hash, and repeat this build only if it says so.", attempt.Hash)
+	case attempt.Foreign && verdict.Status == Conflicted:
+		// Only the caller can know, so it is asked once.
+		if asked, _ := t.askedAbout.ContainsOrAdd(attempt.Hash, rival); !asked {
+			err = fault.New(CodeStillOpen, "transaction %s lost an input to %s, and was not built here. If that was an earlier attempt at the same job, it is done. Otherwise repeat this build.",
+				attempt.Hash, rival)
+		}
 	}
-	return attempt.SharedInput
+	return rival, err
 }
 
 func alreadyConfirmed(hash cardano.Hash32) error {

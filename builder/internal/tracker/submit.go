@@ -112,7 +112,7 @@ func (t *Tracker) recordOf(ctx context.Context, signed *tx.Tx) (journal.Record, 
 		record.Inputs = append(record.Inputs, input)
 	}
 	if !known {
-		if record.CBOR = signed.Raw; body.TTL != nil {
+		if record.CBOR, record.Foreign = signed.Raw, true; body.TTL != nil {
 			record.ValidUntil = *body.TTL
 		}
 		// Whatever the node says, the transaction can then be awaited and replaced.
@@ -126,7 +126,7 @@ func (t *Tracker) recordOf(ctx context.Context, signed *tx.Tx) (journal.Record, 
 // resendAncestors restores the unconfirmed transactions that record builds on, which a
 // node forgets when it restarts or rolls back. It reports whether one was indeed missing.
 func (t *Tracker) resendAncestors(ctx context.Context, record journal.Record) (restored bool) {
-	snapshot, err := t.reader.View(ctx, view.Query{Refs: record.InputRefs()})
+	snapshot, err := t.reader.View(ctx, view.Query{Refs: t.ancestryOf(ctx, record, maxUndoneParents).inputs})
 	if err != nil {
 		return false
 	}

@@ -46,6 +46,8 @@ type Tracker struct {
 	// so they outlast an await.
 	sightings *lru.Cache[cardano.Hash32, sighting]
 	expiries  *lru.Cache[cardano.Hash32, uint64]
+	// askedAbout has the foreign transactions whose rival a refused build has named.
+	askedAbout *lru.Cache[cardano.Hash32, cardano.Hash32]
 
 	mu      sync.Mutex
 	polling *polling // nil while nothing is awaited
@@ -57,6 +59,7 @@ func New(services chain.Services, store journal.Store, reader *view.Reader) *Tra
 	// These fail only for a size below one.
 	t.sightings, _ = lru.New[cardano.Hash32, sighting](rememberedTransactions)
 	t.expiries, _ = lru.New[cardano.Hash32, uint64](rememberedTransactions)
+	t.askedAbout, _ = lru.New[cardano.Hash32, cardano.Hash32](rememberedTransactions)
 	return t
 }
 

@@ -101,7 +101,7 @@ func Decide(e Evidence, required uint64) (Verdict, error) {
 		return Verdict{Status: Confirmed, Depth: verdict.Depth}, nil
 	case e.Rival.Depth >= required:
 		return Verdict{Status: Conflicted, Rival: e.Rival}, nil
-	case excluded:
+	case excluded && e.Rival.Depth == 0: // a rival may have done the job, so it is waited for
 		return Verdict{Status: Expired}, nil
 	}
 	verdict.Unheard = errors.Join(e.NodeErr, e.IndexErr)

@@ -40,6 +40,7 @@ func TestDecide(t *testing.T) {
 		"just past expiry":                   {Evidence{Submitted: true, PastExpiry: 2}, Pending, 0},
 		"well past expiry":                   {Evidence{Submitted: true, PastExpiry: 3}, Expired, 0},
 		"past expiry, but deep on the node":  {Evidence{Node: passed(3), PastExpiry: 50}, Pending, 3},
+		"past expiry, with a shallow rival":  {Evidence{Submitted: true, Rival: rival(1), PastExpiry: 50}, Pending, 0},
 		"a rival says more than expiry":      {Evidence{Rival: rival(3), PastExpiry: 50}, Conflicted, 0},
 	} {
 		verdict, err := Decide(c.evidence, 3)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
@@ -13,10 +14,12 @@ import (
 // watch is one await: what it asks about, and the evidence so far.
 type watch struct {
 	// These do not change.
-	subject  target
-	record   journal.Record // zero for a stranger's transaction
-	ancestry ancestry
-	depth    uint64
+	subject target
+	record  journal.Record // zero for a stranger's transaction
+	depth   uint64
+
+	// ancestry reaches further back once an input goes missing.
+	ancestry atomic.Pointer[ancestry]
 
 	// Each loop keeps its own notes.
 	nodeNotes  nodeNotes
@@ -46,9 +49,10 @@ func (t *Tracker) newWatch(ctx context.Context, hash cardano.Hash32, depth uint6
 	w := &watch{subject: strangersTarget(hash), depth: depth, nodeAsked: make(chan struct{}), changed: make(chan struct{}, 1)}
 	w.evidence.NodeErr, w.evidence.IndexErr = silent(chain.Ogmios), silent(chain.Koios)
 	if record, known, _ := t.journal.Get(ctx, hash); known {
-		w.subject, w.record, w.ancestry = targetOf(record), record, t.ancestryOf(ctx, record)
+		w.subject, w.record = targetOf(record), record
 		w.evidence.Built, w.evidence.Submitted = true, record.IsSubmitted()
 	}
+	w.ancestry.Store(t.ancestryOf(ctx, w.record, 0))
 	return w
 }
 
@@ -108,5 +112,5 @@ func deeper(a, b Rival) Rival {
 
 // needs reports whether the subject cannot enter a block once ref is spent.
 func (w *watch) needs(ref cardano.OutRef) bool {
-	return slices.Contains(w.ancestry.inputs, ref) || slices.Contains(w.record.Reads, ref)
+	return slices.Contains(w.ancestry.Load().inputs, ref) || slices.Contains(w.record.Reads, ref)
 }

@@ -121,7 +121,7 @@ func (k *Kit) buildDistinct(ctx context.Context, snapshot *view.Snapshot, payer 
 }
 
 func newBuild(snapshot *view.Snapshot, tx *txbuild.Tx, references []cardano.UTxO, job job) journal.NewBuild {
-	record := journal.Record{Hash: tx.Hash, CBOR: tx.CBOR, ValidUntil: tx.ValidUntil, FirstAttempt: job.firstAttempt, SharedInput: job.sharedInput}
+	record := journal.Record{Hash: tx.Hash, CBOR: tx.CBOR, ValidUntil: tx.ValidUntil, FirstAttempt: job.firstAttempt, Inherited: job.inherited}
 	for _, utxo := range tx.Inputs {
 		record.Inputs = append(record.Inputs, snapshot.Input(utxo))
 	}

@@ -15,7 +15,7 @@ import (
 // job ties a build to the attempts that it replaces. It is zero for a first attempt.
 type job struct {
 	firstAttempt cardano.Hash32
-	sharedInput  cardano.OutRef
+	inherited    []cardano.OutRef
 }
 
 // joinJob adds to the intent the inputs that let only one attempt confirm.
@@ -30,7 +30,9 @@ func (k *Kit) joinJob(ctx context.Context, snapshot *view.Snapshot, payer Payer,
 		return job{}, err
 	}
 	replaced, wallet := snapshot.Replaced[0], payer.ChangeAddress.Wallet()
+	joined := job{firstAttempt: replaced.Job()}
 	for _, shared := range replacement.Inputs {
+		joined.inherited = append(joined.inherited, shared.Ref)
 		switch {
 		case spends(*intent, shared.Ref):
 		case intent.OnlyInputs || !slices.Contains(wallet, shared.Address):
@@ -41,7 +43,7 @@ func (k *Kit) joinJob(ctx context.Context, snapshot *view.Snapshot, payer Payer,
 		}
 	}
 	if len(replacement.Inputs) > 0 {
-		return job{replaced.Job(), replacement.Inputs[0].Ref}, nil
+		return joined, nil
 	}
 	if !isPaidBy(replaced, wallet) {
 		return job{}, nil // A stranger's transaction must never count as this job done.
@@ -50,7 +52,7 @@ func (k *Kit) joinJob(ctx context.Context, snapshot *view.Snapshot, payer Payer,
 	if i := slices.IndexFunc(utxos, func(utxo cardano.UTxO) bool { return slices.Contains(replacement.Rivals, utxo.Ref.TxHash) }); i >= 0 && !intent.OnlyInputs {
 		intent.Inputs = append(slices.Clip(intent.Inputs), utxos[i])
 	}
-	return job{firstAttempt: replaced.Job()}, nil
+	return joined, nil
 }
 
 func spends(intent txbuild.Intent, ref cardano.OutRef) bool {

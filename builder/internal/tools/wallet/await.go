@@ -31,6 +31,7 @@ type awaited struct {
 	TxHash      cardano.Hash32 `json:"txHash"`
 	Status      tracker.Status `json:"status" enum:"confirmed,failed,expired,conflicted,pending,unsubmitted,unknown"`
 	Depth       uint64         `json:"depth" doc:"At least this; 1 in the newest block, 0 if seen in none"`
+	Rival       cardano.Hash32 `json:"rival,omitzero" doc:"The transaction that took its input"`
 	ConfirmedAs cardano.Hash32 `json:"confirmedAs,omitzero" doc:"Another attempt at the same job, which confirmed instead"`
 	Next        step           `json:"next" enum:"none,await,submit,replace"`
 	Meaning     string         `json:"meaning"`
@@ -44,7 +45,7 @@ func (t tools) await(ctx context.Context, in awaitQuery) (awaited, error) {
 	if err != nil {
 		return awaited{}, err
 	}
-	out := awaited{TxHash: in.TxHash, Status: verdict.Status, Depth: verdict.Depth, Link: t.Link("transaction", in.TxHash.String())}
+	out := awaited{TxHash: in.TxHash, Status: verdict.Status, Depth: verdict.Depth, Rival: verdict.Rival.Hash, Link: t.Link("transaction", in.TxHash.String())}
 	if out.Next, out.Meaning = advise(in.TxHash, verdict); verdict.Unheard != nil {
 		out.Meaning += " Not every source was heard: " + tool.Failure(ctx, verdict.Unheard).Message
 	}
@@ -65,7 +66,7 @@ func advise(hash cardano.Hash32, v tracker.Verdict) (step, string) {
 	case v.Status == tracker.Expired:
 		return stepReplace, "It expired before it reached a block, so nothing was paid. " + tracker.BuildAgain(hash)
 	case v.Status == tracker.Conflicted:
-		return stepReplace, fmt.Sprintf("Transaction %s has spent an input that it needs, so it paid nothing. %s", v.Rival.Hash, tracker.BuildAgain(hash))
+		return stepReplace, fmt.Sprintf("Transaction %s has spent an input that it needs, so it paid nothing. If that was an earlier attempt at the same job, it is done. %s", v.Rival.Hash, tracker.BuildAgain(hash))
 	case v.Status == tracker.Pending && v.Depth > 0:
 		return stepAwait, "It is in a block that could still be undone. Await again."
 	case v.Status == tracker.Pending:
