@@ -2,7 +2,7 @@ package network
 
 import "github.com/vectormcp/vector-mcp/pkg/cardano"
 
-// Module is the Self-Improvement Module as deployed on the identity registry.
+// Module is one deployment of the Self-Improvement Module.
 type Module struct {
 	ProposalSpend, ProposalMint, CritiqueSpend, CritiqueMint, EndorsementSpend Contract
 
@@ -11,13 +11,23 @@ type Module struct {
 	// CrossRefsPolicy mints the token that marks the true cross-references.
 	CrossRefsPolicy cardano.Hash28
 	// RecordPolicy mints the tokens that mark the parameters, the oracle and the head
-	// of the activity list.
+	// of the activity list. The first module has none.
 	RecordPolicy cardano.Hash28
 }
 
 // Contracts lists the validators.
 func (m Module) Contracts() []Contract {
 	return []Contract{m.ProposalSpend, m.ProposalMint, m.CritiqueSpend, m.CritiqueMint, m.EndorsementSpend}
+}
+
+// FirstModule gives the module on the first registry in the same form.
+func (d Deployment) FirstModule() Module {
+	return Module{
+		ProposalSpend: Contract{Hash: d.ProposalSpend}, ProposalMint: Contract{Hash: d.ProposalMint},
+		CritiqueSpend: Contract{Hash: d.CritiqueSpend}, CritiqueMint: Contract{Hash: d.CritiqueMint},
+		EndorsementSpend: Contract{Hash: d.EndorsementSpend}, CrossRefsPolicy: d.CrossRefsPolicy,
+		ParamsHolder: d.ParamsHolder, OracleHolder: d.OracleHolder, TreasuryHolder: d.TreasuryHolder,
+	}
 }
 
 var mainnetModule = Module{
@@ -34,11 +44,11 @@ var mainnetModule = Module{
 }
 
 var standInModule = Module{
-	ProposalSpend:    standIn("231657e8d94981a2b45ea11218ef8a292965d181bf0ac8eb4733102d"),
+	ProposalSpend:    standIn("0f6b145c20e0c738d726c0bb2c1605aabf6faafe6ee9ca8c2c6e8522"),
 	ProposalMint:     standIn("45707a3ef793ed07b9af37a07885d336dd72402ccb00dd980e4d860c"),
-	CritiqueSpend:    standIn("4138a73022393ada9b54415ca3b34e650fe8d11a38a4c8c9e7bda852"),
+	CritiqueSpend:    standIn("356e85cbf5bf8814d67a8fa0737cb06a26d76d20e3f2029b6f64ef13"),
 	CritiqueMint:     standIn("56ac10c36ddd832aea49e3467353bb4c596a5e9612703984e2e37bb8"),
-	EndorsementSpend: standIn("ffe5ceb45da29cf8128a96b5516c7a1a33fa7399cea55f00cc258e70"),
+	EndorsementSpend: standIn("c3887bcb6de3a9192c1b747bdf5e1d5a81768a1272fcff9b0b6a3237"),
 	ParamsHolder:     mainnetModule.ParamsHolder,
 	OracleHolder:     mainnetModule.OracleHolder,
 	TreasuryHolder:   mainnetModule.TreasuryHolder,

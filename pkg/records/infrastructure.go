@@ -54,9 +54,9 @@ type CrossRefs struct {
 	ProposalSpend, CritiqueSpend, ProposalMint, CritiqueMint cardano.Hash28
 }
 
-// CrossRefsOf gives the datum that a deployment must have.
-func CrossRefsOf(d network.Deployment) CrossRefs {
-	return CrossRefs{d.ProposalSpend, d.CritiqueSpend, d.ProposalMint, d.CritiqueMint}
+// CrossRefsOf gives the hashes that a deployment's datum must have.
+func CrossRefsOf(m network.Module) FullCrossRefs {
+	return FullCrossRefs{CrossRefs{m.ProposalSpend.Hash, m.CritiqueSpend.Hash, m.ProposalMint.Hash, m.CritiqueMint.Hash}, m.EndorsementSpend.Hash}
 }
 
 func (x *CrossRefs) visit(c codec) { product(c, func() { x.fields(c) }) }

@@ -4,6 +4,8 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/toolsets"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/contract"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/devnettools"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/documents"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/proofs"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
@@ -13,11 +15,13 @@ import (
 // catalogue lists every family of tools that the builder offers.
 func catalogue(s *services) []toolsets.Set {
 	directory := registry.NewDirectory(s.kit)
+	identities := identity.NewDirectory(s.kit, s.scripts)
 	return []toolsets.Set{
 		{Name: "wallet", About: "payments", Tools: wallet.Tools(s.kit)},
 		{Name: "contracts", About: "Plutus scripts", Tools: contract.Tools(s.kit)},
 		{Name: "registry", About: "agents and messages", Tools: registry.Tools(directory, s.scripts)},
-		{Name: "improvement", About: "proposals and stakes", Tools: improvement.Tools(s.kit, directory, s.scripts, s.settings.Module)},
+		{Name: "improvement", About: "proposals and stakes", Tools: improvement.Tools(s.kit, directory, identities, s.scripts, s.settings.Module)},
+		{Name: "documents", About: "publishing and reading documents", Tools: documents.Tools(s.kit)},
 		{Name: "proofs", About: "checking signed messages", Tools: proofs.Tools()},
 		{Name: "devnet", About: "this local chain's controls", Tools: devnettools.Tools(s.devnet)},
 	}

@@ -11,16 +11,18 @@ import (
 // Module has the operator's settings for the Self-Improvement Module. With the zero value everything follows the network,
 // and no document is uploaded.
 type Module struct {
-	// Each hash that is set replaces the network's.
-	Registry                    cardano.Hash28
-	ProposalSpend, ProposalMint cardano.Hash28
-	CritiqueSpend, CritiqueMint cardano.Hash28
-	EndorsementSpend            cardano.Hash28
-	Treasury                    cardano.Address
+	// Each hash and address that is set replaces the network's: in the module on the
+	// identity registry if RecordPolicy is set, and otherwise in the first one.
+	Registry                                  cardano.Hash28
+	ProposalSpend, ProposalMint               cardano.Hash28
+	CritiqueSpend, CritiqueMint               cardano.Hash28
+	EndorsementSpend                          cardano.Hash28
+	RecordPolicy, CrossRefsPolicy             cardano.Hash28
+	Treasury, ParamsAddress, CrossRefsAddress cardano.Address
 
 	// These say where to look first. One that is spent or holds something else is passed over.
-	ProposalSpendRef, ProposalMintRef cardano.OutRef
-	ParamsRef, CrossRefsRef           cardano.OutRef
+	ScriptRefs              []cardano.OutRef
+	ParamsRef, CrossRefsRef cardano.OutRef
 
 	Bucket *Bucket
 }
@@ -42,6 +44,10 @@ const (
 func (r *reader) module() Module {
 	// Only the oracle's own transactions read its output, but a mistake is still worth a word.
 	optional[cardano.OutRef](r, "GOV_ORACLE_UTXO")
+	var scriptRefs []cardano.OutRef
+	for _, script := range []string{"PROPOSAL_SPEND", "PROPOSAL_MINT", "CRITIQUE_SPEND", "CRITIQUE_MINT", "ENDORSEMENT_SPEND"} {
+		scriptRefs = append(scriptRefs, optional[cardano.OutRef](r, "GOV_"+script+"_REF"))
+	}
 	return Module{
 		Registry:         optional[cardano.Hash28](r, "AGENT_REGISTRY_POLICY"),
 		ProposalSpend:    optional[cardano.Hash28](r, "GOV_PROPOSAL_SPEND_HASH"),
@@ -50,8 +56,11 @@ func (r *reader) module() Module {
 		CritiqueMint:     optional[cardano.Hash28](r, "GOV_CRITIQUE_MINT_HASH"),
 		EndorsementSpend: optional[cardano.Hash28](r, "GOV_ENDORSEMENT_SPEND_HASH"),
 		Treasury:         optional[cardano.Address](r, "GOV_TREASURY_ADDRESS"),
-		ProposalSpendRef: optional[cardano.OutRef](r, "GOV_PROPOSAL_SPEND_REF"),
-		ProposalMintRef:  optional[cardano.OutRef](r, "GOV_PROPOSAL_MINT_REF"),
+		RecordPolicy:     optional[cardano.Hash28](r, "GOV_RECORD_TOKEN_POLICY"),
+		CrossRefsPolicy:  optional[cardano.Hash28](r, "GOV_REFS_TOKEN_POLICY"),
+		ParamsAddress:    optional[cardano.Address](r, "GOV_PARAMS_ADDRESS"),
+		CrossRefsAddress: optional[cardano.Address](r, "GOV_CROSSREFS_ADDRESS"),
+		ScriptRefs:       scriptRefs,
 		ParamsRef:        optional[cardano.OutRef](r, "GOV_PARAMS_UTXO"),
 		CrossRefsRef:     optional[cardano.OutRef](r, "GOV_CROSSREFS_UTXO"),
 		Bucket:           r.bucket(),

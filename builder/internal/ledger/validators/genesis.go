@@ -43,7 +43,7 @@ func NewGenesis(folder Folder) (Genesis, error) {
 			genesis.Scripts = append(genesis.Scripts, script)
 		}
 	}
-	genesis.deployFirstModule(scripts)
+	genesis.deployModules(scripts)
 	genesis.publishReferences(scripts)
 	genesis.deployIdentity()
 	return genesis, nil

@@ -1,5 +1,5 @@
-// Package documents prepares the JSON documents that proposals and critiques
-// point to, and stores them on IPFS through Filebase.
+// Package documents keeps the documents that proposals and critiques point to: in a
+// transaction's metadata, or as JSON on IPFS through Filebase. It also reads them.
 package documents
 
 import (

@@ -57,6 +57,9 @@ func (d *Directory) Deployment(ctx context.Context) (network.Deployment, error) 
 // Wanted names records by their identifiers. Every record that they name comes too.
 type Wanted struct {
 	Agents, Attestations, Delegations []cardano.Hash32
+	// WithoutIndex finds unseen records by reading their whole address, in one round trip.
+	// It suits a caller that has spent a round trip on learning what it wants.
+	WithoutIndex bool
 }
 
 func (w Wanted) tokens(contracts network.Identity) []cardano.Asset {
@@ -83,7 +86,9 @@ func (d *Directory) Read(ctx context.Context, wanted Wanted, query view.Query) (
 	}
 	contracts := deployment.Identity
 	tokens := wanted.tokens(contracts)
-	d.askIndex(ctx, contracts, tokens)
+	if !wanted.WithoutIndex {
+		d.askIndex(ctx, contracts, tokens)
+	}
 	var places []cardano.OutRef
 	var unplaced []cardano.Asset
 	follow(tokens, func(token cardano.Asset) []cardano.Asset {

@@ -2,47 +2,55 @@ package improvement
 
 import (
 	"cmp"
+	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
+	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-// activity is an output that holds an agent's activity token.
+// activity is an output that holds an agent's activity token, or one yet to be made.
 type activity struct {
 	records.Activity
+	// next links the second generation's list.
+	next string
 	utxo cardano.UTxO
 }
 
-func (c contracts) activityToken(agent cardano.Hash32) cardano.Asset {
-	return cardano.Asset{Policy: c.ProposalMint, Name: records.ActivityToken(agent)}
+func (a activity) exists() bool { return !a.utxo.Address.IsZero() }
+
+func (c *contracts) activityToken(agent cardano.Hash32) cardano.Asset {
+	return cardano.Asset{Policy: c.ProposalMint.Hash, Name: records.ActivityToken(agent)}
 }
 
-func (c contracts) activityOf(utxo cardano.UTxO) (activity, bool) {
-	datum, err := records.Decode[records.Activity](utxo.Datum)
-	return activity{datum, utxo}, err == nil && utxo.Address == c.proposals && utxo.Value.Quantity(c.activityToken(datum.Agent)) == 1
+// listTokenOf gives the token that makes an output an activity or their list's head, if any.
+func (c *contracts) listTokenOf(utxo cardano.UTxO) cardano.Asset {
+	return cmp.Or(tokenOf(utxo.Value, c.ProposalMint.Hash, records.ActivityPrefix), tokenOf(utxo.Value, c.RecordPolicy, records.ListHeadToken))
 }
 
-// activities lists an author's, latest first. Other builders mint one for each proposal.
-// Anyone can mint one in any agent's name, so those under another key do not count.
-func (m *module) activities(author records.Author) []activity {
-	token := m.activityToken(author.Agent)
-	var found []activity
+// holders lists the outputs at the proposals' address that have a token.
+func (m *module) holders(token cardano.Asset) (found []cardano.UTxO) {
 	for _, utxo := range m.snapshot.At(m.proposals) {
-		if utxo.Value.Quantity(token) == 0 {
-			continue
-		}
-		if a, ok := m.activityOf(utxo); ok && a.Author == author {
-			found = append(found, a)
+		if utxo.Value.Quantity(token) == 1 {
+			found = append(found, utxo)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b activity) int { return cmp.Compare(b.LastProposal, a.LastProposal) })
 	return found
+}
+
+// activityCounting finds an activity that a proposal can be counted off.
+func (m *module) activityCounting(proposal stake) (activity, bool) {
+	for _, a := range m.rules.activities(proposal.Author) {
+		if a.Active > 0 {
+			return a, true
+		}
+	}
+	return activity{}, false
 }
 
 // checkPace applies the cooldown and the cap across all of an author's activities.
@@ -67,13 +75,35 @@ func (m *module) cooldownEnds(activities []activity) time.Time {
 	return activities[0].LastProposal.Time(m.snapshot.Timeline.Start()).Add(duration(m.params.Cooldown))
 }
 
-// count has the intent spend the activity, if it exists yet, and put it back as it now is.
-func (m *module) count(intent *txbuild.Intent, a activity) {
-	if !a.utxo.Address.IsZero() {
-		intent.Spends = append(intent.Spends, txbuild.Spend{UTxO: a.utxo, Redeemer: proposalRedeemer(records.SpendActivity)})
+// putBack has the intent spend an output, unless it is zero, and leave its coin and its
+// token with a new datum.
+func (m *module) putBack(intent *txbuild.Intent, spent cardano.UTxO, token cardano.Asset, datum []byte) {
+	if !spent.Address.IsZero() {
+		intent.Spends = append(intent.Spends, txbuild.Spend{UTxO: spent, Redeemer: proposalRedeemer(records.SpendActivity)})
 	}
-	output := cardano.Output{Address: m.proposals, Value: a.utxo.Value, Datum: records.Encode(a.Activity)}
-	intent.Outputs = append(intent.Outputs, m.withToken(output, m.activityToken(a.Agent)))
+	intent.Outputs = append(intent.Outputs, m.withToken(cardano.Output{Address: m.proposals, Value: spent.Value, Datum: datum}, token))
+}
+
+// depositOf is the coin that a submission leaves with a new activity token.
+func depositOf(submission txbuild.Intent) amount.Lovelace {
+	if len(submission.Mints) == 1 {
+		return 0
+	}
+	var deposit amount.Lovelace
+	for _, output := range submission.Outputs[1:] {
+		deposit += output.Value.Coin
+	}
+	for _, spend := range submission.Spends[1:] {
+		deposit -= spend.UTxO.Value.Coin
+	}
+	return deposit
+}
+
+func depositNotice(deposit amount.Lovelace) string {
+	if deposit == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" The contract keeps %s with the agent's activity token, once.", deposit)
 }
 
 func proposalRedeemer(action records.ProposalAction) []byte {

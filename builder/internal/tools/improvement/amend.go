@@ -3,6 +3,8 @@ package improvement
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
@@ -13,7 +15,7 @@ import (
 )
 
 type amendmentArguments struct {
-	kit.Payer
+	payer
 	Agent records.DID `json:"agentDid,omitzero"`
 	proposalRef
 	Document tool.JSON       `json:"proposalDocument,omitzero" doc:"JSON to publish"`
@@ -29,21 +31,20 @@ type builtAmendment struct {
 }
 
 func (t *tools) amend(ctx context.Context, in amendmentArguments) (out builtAmendment, err error) {
-	if out.document, err = t.newDocument(kindProposal, in.Document, in.Hash, in.URI); err != nil {
+	if out.document, err = t.newDocument(ctx, kindProposal, in.Document, in.Hash, in.URI); err != nil {
 		return out, err
 	}
-	m, err := t.open(ctx, in.Payer, kindProposal)
-	if err != nil {
-		return out, err
+	m, proposal, err := t.openToAmend(ctx, in)
+	if err == nil {
+		err = m.checkAmendment(proposal, in.Agent, out.Hash)
 	}
-	proposal, err := m.amendable(ctx, in, out.Hash)
 	if err != nil {
 		return out, err
 	}
 	amendment := func() txbuild.Intent {
 		intent := m.amendment(proposal, out.Hash, out.URI)
 		intent.Outputs[0] = m.withToken(intent.Outputs[0], proposal.token)
-		intent.ValidUntil = m.until(proposal.reviewEnds(m.snapshot.Env))
+		intent.References, intent.ValidUntil = slices.Clone(m.proof), m.until(proposal.reviewEnds(m.snapshot.Env))
 		return intent
 	}
 	if out.content != nil {
@@ -62,7 +63,7 @@ func (t *tools) amend(ctx context.Context, in amendmentArguments) (out builtAmen
 	if err != nil {
 		return out, err
 	}
-	out.staked = newStaked(built, proposal.backed(), "txHash is then the proposal's proposalTxHash. Its token and its review window stay the same.")
+	out.staked = m.newStaked(built, "txHash is then the proposal's proposalTxHash. Its token and its review window stay the same.")
 	out.Amendments, out.Allowed = proposal.proposal.Amendments+1, m.params.MaxAmendments
 	return out, nil
 }
@@ -71,22 +72,41 @@ func (b builtAmendment) Text() string {
 	return b.render(append(b.rows(), kit.Row{Label: "Amendments", Value: fmt.Sprintf("%d of %d", b.Amendments, b.Allowed)})...)
 }
 
-func (m *module) amendable(ctx context.Context, in amendmentArguments, document cardano.Hash32) (stake, error) {
-	if _, err := m.underReview(ctx, in.ref()); err != nil {
-		return stake{}, err
+// openToAmend looks at the proposal first, since that says which deployment it is in
+// and whose record a validator needs.
+func (t *tools) openToAmend(ctx context.Context, in amendmentArguments) (*module, stake, error) {
+	all, err := t.deployments(ctx)
+	if err != nil {
+		return nil, stake{}, err
 	}
-	s, err := m.own(in.ref(), kindProposal)
+	survey, err := t.View(ctx, in.survey(all.addresses(kindProposal)))
+	if err != nil {
+		return nil, stake{}, err
+	}
+	proposal, err := t.underReview(ctx, all, survey, in.ref())
+	if err != nil {
+		return nil, proposal, err
+	}
+	m, err := t.newModule(all, proposal.in, in.payer)
+	if err == nil {
+		m.proof, err = m.rules.readToAmend(ctx, proposal, m.query(kindProposal))
+	}
+	if err == nil {
+		proposal, err = m.own(proposal.utxo.Ref, kindProposal)
+	}
+	return m, proposal, err
+}
+
+func (m *module) checkAmendment(s stake, agent records.DID, document cardano.Hash32) error {
 	switch {
-	case err != nil:
-		return s, err
-	case !in.Agent.IsZero() && in.Agent.Name != s.Agent:
-		return s, fault.Invalid("agentDid", "the proposal was made by agent %s.", s.Agent)
+	case !agent.IsZero() && agent.Name != s.Agent:
+		return fault.Invalid("agentDid", "the proposal was made by agent %s.", s.Agent)
 	case s.proposal.Amendments >= m.params.MaxAmendments:
-		return s, fault.New(CodeModuleRule, "the proposal has had %d amendments, and the module allows %d.", s.proposal.Amendments, m.params.MaxAmendments)
+		return fault.New(CodeModuleRule, "the proposal has had %d amendments, and the module allows %d.", s.proposal.Amendments, m.params.MaxAmendments)
 	case s.proposal.Document == document:
-		return s, fault.New(CodeModuleRule, "the proposal already has this document. An amendment must change it.")
+		return fault.New(CodeModuleRule, "the proposal already has this document. An amendment must change it.")
 	}
-	return s, m.checkParams()
+	return m.checkParams()
 }
 
 // amendment spends a proposal or a lock. Output 0 has its coin and the amended datum.
@@ -97,6 +117,6 @@ func (m *module) amendment(s stake, document cardano.Hash32, uri string) txbuild
 	return txbuild.Intent{
 		Spends:    []txbuild.Spend{{UTxO: s.utxo, Redeemer: records.Encode(records.ProposalRedeemer{Action: records.Amend, Hash: document, URI: uri})}},
 		Outputs:   []cardano.Output{{Address: m.proposals, Value: cardano.Value{Coin: s.utxo.Value.Coin}, Datum: records.Encode(datum)}},
-		ValidFrom: m.snapshot.Slot,
+		ValidFrom: m.opens(time.Time{}),
 	}
 }

@@ -32,14 +32,20 @@ type browseArguments struct {
 	Type     string          `json:"proposalType,omitzero"`
 	Proposer records.DID     `json:"proposerDid,omitzero"`
 	Proposal cardano.Hash32  `json:"proposalTxHash,omitzero" doc:"Of any version"`
+	choice
 	tool.Paging
+}
+
+// choice is embedded in the arguments of a tool that reads either deployment.
+type choice struct {
+	Deployment string `json:"deployment,omitzero" enum:"current,previous"`
 }
 
 type listing struct {
 	Entity   string          `json:"entity"`
 	Items    []row           `json:"items"`
 	Locked   amount.Lovelace `json:"locked" doc:"Lovelace in all pages"`
-	Locks    int             `json:"unsubmittedLocks,omitzero" doc:"Left out of the proposals"`
+	Locks    int             `json:"unsubmittedLocks,omitzero" doc:"Left out of the list"`
 	Treasury *treasury       `json:"treasury,omitzero"`
 	Notes    []string        `json:"notes,omitempty"`
 	tool.Page
@@ -50,28 +56,32 @@ func (t *tools) browse(ctx context.Context, in browseArguments) (out listing, er
 	if err := in.check(); err != nil {
 		return out, err
 	}
-	c, err := t.contracts(ctx)
+	all, err := t.deployments(ctx)
 	if err != nil {
 		return out, err
 	}
-	listed := map[string][]cardano.Address{
-		entityProposals: {c.proposals}, entityCritiques: {c.critiques}, entityEndorsements: {c.endorsements},
-		entityTreasury: {c.treasury}, entityStakes: {c.proposals, c.critiques, c.endorsements},
-	}[in.Entity]
-	query := view.Query{Addresses: listed}
-	if in.Entity == entityCritiques || in.Entity == entityEndorsements {
-		query.Addresses = append(query.Addresses, c.proposals)
-	}
-	snapshot, err := t.View(ctx, query)
-	if err != nil {
-		return out, err
+	chosen := all.named(in.Deployment)
+	if in.Entity == entityStakes && in.Deployment == "" {
+		chosen = all
+	} else if in.Deployment == "" && len(chosen) < len(all) {
+		out.Notes = append(out.Notes, "This is the current module. Pass deployment previous for the one that it replaced.")
 	}
 	if in.Entity == entityTreasury {
-		out.Treasury = new(c.treasuryOf(snapshot))
-		return out, nil
+		snapshot, err := t.View(ctx, view.Query{Addresses: []cardano.Address{chosen[0].treasury}})
+		if err == nil {
+			out.Treasury = new(chosen[0].treasuryOf(snapshot))
+		}
+		return out, err
 	}
-	tracer := t.history.newTracer(c, snapshot)
-	stakes, err := out.choose(ctx, in, c.stakesIn(snapshot.At(listed...)), tracer, snapshot.Env)
+	listed := chosen.addresses(map[string][]kind{
+		entityProposals: {kindProposal}, entityCritiques: {kindCritique}, entityEndorsements: {kindEndorsement}, entityStakes: everyKind,
+	}[in.Entity]...)
+	snapshot, err := t.View(ctx, view.Query{Addresses: slices.Concat(listed, chosen.addresses(kindProposal))})
+	if err != nil {
+		return out, err
+	}
+	tracer := t.history.newTracer(all, snapshot)
+	stakes, err := out.choose(ctx, in, chosen.stakesIn(snapshot.At(listed...)), tracer, snapshot.Env)
 	if err != nil {
 		return out, err
 	}
@@ -111,34 +121,38 @@ func (in browseArguments) notes() (notes []string) {
 
 // choose applies the filters, and totals what passes them.
 func (l *listing) choose(ctx context.Context, in browseArguments, stakes []stake, tracer *versionTracer, env ledger.Env) ([]stake, error) {
-	var versions []cardano.Hash32
+	var proposal lineage
 	if !in.Proposal.IsZero() {
-		var whole bool
 		var err error
-		if versions, whole, err = tracer.versions(ctx, in.Proposal); err != nil {
+		if proposal, err = tracer.lineageOf(ctx, in.Proposal); err != nil {
 			return nil, err
-		} else if !whole {
+		} else if !proposal.isWhole {
 			l.Notes = append(l.Notes, "The index lacks part of this proposal's history, so answers to earlier versions may be missing.")
 		}
 	}
 	owner, _ := in.Address.PaymentKey()
 	return slices.DeleteFunc(stakes, func(s stake) bool {
-		about := s.target
-		if s.kind == kindProposal {
-			about = s.utxo.Ref
-		}
 		switch {
 		case !in.Address.IsZero() && s.Owner != records.Key(owner),
-			versions != nil && !slices.Contains(versions, about.TxHash),
+			!in.Proposal.IsZero() && !proposal.includes(s),
 			in.Entity == entityProposals && !in.admits(s, env):
 			return true
-		case in.Entity == entityProposals && in.State == "" && s.isLock():
+		case s.isLock() && in.hidesLock(s):
 			l.Locks++
 			return true
 		}
 		l.Locked += s.utxo.Value.Coin
 		return false
 	}), nil
+}
+
+// hidesLock keeps from a list what anyone could have written unchecked. The first
+// generation's critiques are listed all the same, since other builders never validate them.
+func (in browseArguments) hidesLock(lock stake) bool {
+	if in.Entity == entityProposals {
+		return in.State == ""
+	}
+	return in.Entity != entityStakes && !lock.in.isFirst()
 }
 
 func (in browseArguments) admits(proposal stake, env ledger.Env) bool {
@@ -166,7 +180,7 @@ func (l *versionTracer) resolveTargets(ctx context.Context, stakes []stake) erro
 	defer cancel()
 	var targets []cardano.OutRef
 	for _, s := range stakes {
-		if s.kind != kindProposal {
+		if s.kind != kindProposal && s.in.isFirst() {
 			targets = append(targets, s.target)
 		}
 	}
@@ -187,7 +201,11 @@ func (l listing) Text() string {
 		}
 	}
 	if l.Locks > 0 {
-		fmt.Fprintf(&text, "**Unsubmitted locks:** %d, which are not proposals; state Unsubmitted lists them\n", l.Locks)
+		where := "entity stakes lists a wallet's"
+		if l.Entity == entityProposals {
+			where = "state Unsubmitted lists them"
+		}
+		fmt.Fprintf(&text, "**Unsubmitted locks:** %d, which are not %s; %s\n", l.Locks, l.Entity, where)
 	}
 	for i, item := range l.Items {
 		item.write(&text, l.Offset+i+1)

@@ -122,8 +122,14 @@ func (w *world) through(edit func(*http.Response) error) *world {
 	w.t.Cleanup(server.Close)
 	upstreams := testbed.Upstreams(w.URL)
 	upstreams.Koios = []string{server.URL}
+	return w.with(upstreams)
+}
+
+// with is the same chain through a new builder.
+func (w *world) with(upstreams chain.Config) *world {
 	other := *w.Chain
 	other.Client = chain.New(upstreams)
+	w.t.Cleanup(other.Client.Close)
 	other.Kit = kit.New(view.Config{Chain: other.Client.Services(), Journal: journal.NewMemory()})
 	return newWorld(w.t, &other, config.Module{})
 }

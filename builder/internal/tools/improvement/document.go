@@ -30,7 +30,7 @@ type document struct {
 
 // newDocument takes a document to upload, or else a hash and a URI. Until the upload,
 // the URI is a blank as long as any that can come of it.
-func (t *tools) newDocument(k kind, text tool.JSON, hash *cardano.Hash32, uri string) (document, error) {
+func (t *tools) newDocument(ctx context.Context, k kind, text tool.JSON, hash *cardano.Hash32, uri string) (document, error) {
 	documentField, hashField := string(k)+"Document", string(k)+"Hash"
 	switch {
 	case text != "":
@@ -43,9 +43,13 @@ func (t *tools) newDocument(k kind, text tool.JSON, hash *cardano.Hash32, uri st
 	if err != nil {
 		return document{}, fault.Invalid(documentField, "%v.", err)
 	}
-	if t.settings.Bucket == nil {
-		return document{}, fault.New(CodeNoStorage, "this builder has no FILEBASE_ credentials, so it cannot upload. Store the document yourself, then leave out %s and pass storageUri with %s, the BLAKE2b-256 of the stored bytes. As JSON without white space, this document hashes to %s.",
-			documentField, hashField, content.Hash())
+	if t.settings.Bucket == nil || !tool.CallerOf(ctx).Trusted {
+		why := "has no FILEBASE_ credentials, so it cannot upload"
+		if t.settings.Bucket != nil {
+			why = "uploads only for callers on its own machine or with an access token"
+		}
+		return document{}, fault.New(CodeNoStorage, "this builder %s. Put the document on the chain with vector_build_document_publish (toolset documents), or store it yourself. Then leave out %s and pass storageUri with %s, the BLAKE2b-256 of the stored bytes. As JSON without white space, this document hashes to %s.",
+			why, documentField, hashField, content.Hash())
 	}
 	return document{Hash: content.Hash(), URI: "ipfs://" + strings.Repeat("0", documents.MaxCID), kind: k, content: content}, nil
 }

@@ -69,34 +69,37 @@ var outcomes = map[records.ProposalAction]outcome{
 	records.Adopt: adopted, records.Reject: rejected, records.Withdraw: withdrawn, records.Expire: expired, records.ExpireStale: expired,
 }
 
-func (c contracts) versionsIn(utxos []cardano.UTxO) []version {
+func (d deployments) versionsIn(utxos []cardano.UTxO) []version {
 	var versions []version
 	for _, utxo := range utxos {
-		if token := tokenOf(utxo.Value, c.ProposalMint, records.ProposalPrefix); token.Name != "" && utxo.Address == c.proposals {
-			versions = append(versions, version{token.Name, utxo.Ref})
+		for _, c := range d {
+			if token := tokenOf(utxo.Value, c.ProposalMint.Hash, records.ProposalPrefix); token.Name != "" && utxo.Address == c.proposals {
+				versions = append(versions, version{token.Name, utxo.Ref})
+			}
 		}
 	}
 	return versions
 }
 
-func (c contracts) stepOf(info chain.TxInfo) step {
+func (d deployments) stepOf(info chain.TxInfo) step {
 	if info.ScriptsFailed {
 		return step{}
 	}
-	s := step{took: c.versionsIn(info.Inputs), left: c.versionsIn(info.Outputs)}
+	s := step{took: d.versionsIn(info.Inputs), left: d.versionsIn(info.Outputs)}
 	for _, taken := range s.took {
 		if !slices.ContainsFunc(s.left, func(v version) bool { return v.token == taken.token }) {
-			s.closed = append(s.closed, c.outcomeOf(taken.ref, info.Redeemers))
+			s.closed = append(s.closed, d.outcomeOf(taken.ref, info.Redeemers))
 		}
 	}
 	return s
 }
 
-func (c contracts) outcomeOf(ref cardano.OutRef, redeemers []chain.Redeemer) outcome {
+func (d deployments) outcomeOf(ref cardano.OutRef, redeemers []chain.Redeemer) outcome {
 	found := unreadable
 	for _, r := range redeemers {
+		isModule := slices.ContainsFunc(d, func(c *contracts) bool { return c.ProposalSpend.Hash == r.Script })
 		// An older Koios does not say which input a redeemer spends.
-		if r.Script != c.ProposalSpend || r.Spends != ref && r.Spends != (cardano.OutRef{}) {
+		if !isModule || r.Spends != ref && r.Spends != (cardano.OutRef{}) {
 			continue
 		}
 		decoded, err := records.Decode[records.ProposalRedeemer](r.Data)
@@ -109,8 +112,9 @@ func (c contracts) outcomeOf(ref cardano.OutRef, redeemers []chain.Redeemer) out
 	return found
 }
 
-// read learns up to stepsPerCall of the transactions that are not known yet.
-func (h *history) read(ctx context.Context, c contracts, hashes ...cardano.Hash32) error {
+// read learns up to stepsPerCall of the transactions that are not known yet. What it
+// keeps serves every later call, so it takes all of the network's deployments.
+func (h *history) read(ctx context.Context, all deployments, hashes ...cardano.Hash32) error {
 	var unknown []cardano.Hash32
 	for _, hash := range hashes {
 		if len(unknown) < stepsPerCall && !h.steps.Contains(hash) && !slices.Contains(unknown, hash) {
@@ -123,7 +127,7 @@ func (h *history) read(ctx context.Context, c contracts, hashes ...cardano.Hash3
 			return err
 		}
 		for _, info := range infos {
-			h.steps.Add(info.Hash, c.stepOf(info))
+			h.steps.Add(info.Hash, all.stepOf(info))
 		}
 	}
 	return nil
@@ -136,10 +140,10 @@ type closings struct {
 }
 
 // closings covers an unbroken stretch of history, which each call makes longer.
-func (h *history) closings(ctx context.Context, c contracts) (closings, error) {
+func (h *history) closings(ctx context.Context, all, chosen deployments) (closings, error) {
 	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
 	defer cancel()
-	listed, err := h.index.AddressTxs(ctx, chain.HistoryQuery{Addresses: []cardano.Address{c.proposals}, Limit: maxHistory})
+	listed, err := h.index.AddressTxs(ctx, chain.HistoryQuery{Addresses: chosen.addresses(kindProposal), Limit: maxHistory})
 	if err != nil {
 		return closings{}, err
 	}
@@ -147,7 +151,7 @@ func (h *history) closings(ctx context.Context, c contracts) (closings, error) {
 	for i, summary := range listed.Txs {
 		hashes[i] = summary.Hash
 	}
-	err = h.read(ctx, c, hashes...)
+	err = h.read(ctx, all, hashes...)
 	found := closings{counts: map[outcome]int{}, total: listed.Total}
 	if listed.AtLeast {
 		found.total++ // there may be more

@@ -1,6 +1,8 @@
-// Package improvement offers the tools of the Self-Improvement Module. Its validators
-// check little, so these tools hold to the rules that they leave out: a stake is built
-// only for its owner, and a lock only if the step after it would pass.
+// Package improvement offers the tools of the Self-Improvement Module, in both of its
+// generations: generation.go has what sets them apart. Their validators check no lock,
+// and the first generation's check little else, so these tools hold to the rules that
+// they leave out: a stake is built only for its owner, and a lock only if the step after
+// it would pass.
 package improvement
 
 import (
@@ -8,6 +10,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -23,22 +26,26 @@ const (
 	CodeNoStorage   fault.Code = "no_document_store"
 )
 
+const buildPrefix = "vector_build_self_improvement_"
+
 type tools struct {
 	*kit.Kit
-	settings config.Module
-	scripts  *validators.Source
-	agents   *registry.Directory
-	history  *history
+	settings   config.Module
+	scripts    *validators.Source
+	agents     *registry.Directory
+	identities *identity.Directory
+	history    *history
+	seeds      *seeds
 	// movedCrossRefs is where the index last saw the cross-references' token.
 	movedCrossRefs atomic.Pointer[cardano.OutRef]
 }
 
 // Tools lists the family.
-func Tools(b *kit.Kit, agents *registry.Directory, scripts *validators.Source, settings config.Module) []tool.Tool {
-	t := &tools{Kit: b, settings: settings, scripts: scripts, agents: agents, history: newHistory(b.Reader)}
+func Tools(b *kit.Kit, agents *registry.Directory, identities *identity.Directory, scripts *validators.Source, settings config.Module) []tool.Tool {
+	t := &tools{Kit: b, settings: settings, scripts: scripts, agents: agents, identities: identities, history: newHistory(b.Reader), seeds: newSeeds(b.Reader)}
 	spec := kit.Spec
 	build := func(name, what, description string) tool.Spec {
-		return kit.BuildSpec("vector_build_self_improvement_"+name, "Build "+what, "Failed to build "+what, description)
+		return kit.BuildSpec(buildPrefix+name, "Build "+what, "Failed to build "+what, description)
 	}
 	uploading := func(spec tool.Spec) tool.Spec {
 		if settings.Bucket != nil {
@@ -56,8 +63,9 @@ func Tools(b *kit.Kit, agents *registry.Directory, scripts *validators.Source, s
 		tool.New(build("proposal_spend", "a proposal submission", "Proposal step 2 of 2: submit the lock."), t.submitProposal),
 		tool.New(uploading(build("critique", "a critique",
 			"Critique step 1 of 2: lock a stake, at risk. Give critiqueDocument, or critiqueHash and storageUri.")), t.lockCritique),
-		tool.New(build("critique_spend", "a critique validation", "Critique step 2 of 2: validate the lock."), t.validateCritique),
+		tool.New(build("critique_spend", "a critique validation", "Critique step 2 of 2: validate the lock."), t.validate(kindCritique)),
 		tool.New(build("endorse", "an endorsement", "Endorse another agent's proposal with a stake, at risk."), t.endorse),
+		tool.New(build("endorse_spend", "an endorsement validation", "Endorsement step 2 of 2."), t.validate(kindEndorsement)),
 		tool.New(uploading(build("amend", "an amendment", "Replace your proposal's document.")), t.amend),
 		tool.New(build("withdraw", "a withdrawal", "Get your stake back from a proposal, critique, endorsement or unsubmitted lock."), t.withdraw),
 	}

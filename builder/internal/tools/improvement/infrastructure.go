@@ -12,9 +12,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
-// crossRefsName is the deployed name of the cross-references' token.
-const crossRefsName = "governance_refs"
-
 // parameters is a UTxO that the validators would accept as the module's parameters.
 type parameters struct {
 	records.Params
@@ -23,21 +20,47 @@ type parameters struct {
 	disputed bool
 }
 
-func (c contracts) paramsHolder() cardano.Address { return cardano.ScriptAddress(c.ParamsHolder) }
+// hints lists where the operator says to look, and where the cross-references moved to.
+func (t *tools) hints() []cardano.OutRef {
+	hints := append([]cardano.OutRef{t.settings.CrossRefsRef}, t.settings.ScriptRefs...)
+	if moved := t.movedCrossRefs.Load(); moved != nil {
+		hints = append(hints, *moved)
+	}
+	return slices.DeleteFunc(hints, func(ref cardano.OutRef) bool { return ref == cardano.OutRef{} })
+}
 
-// findParams prefers the output that the operator names, then the one that was
-// published. No token marks the parameters, so any other may be an imitation.
-func (t *tools) findParams(c contracts, snapshot *view.Snapshot) (parameters, error) {
+// unspent lists what the view has at some references, and at an address.
+func (m *module) unspent(refs []cardano.OutRef, address cardano.Address) (found []cardano.UTxO) {
+	for _, ref := range refs {
+		if utxo, unspent := m.snapshot.Get(ref); unspent {
+			found = append(found, utxo)
+		}
+	}
+	return append(found, m.snapshot.At(address)...)
+}
+
+func (c *contracts) paramsToken() cardano.Asset {
+	return cardano.Asset{Policy: c.RecordPolicy, Name: records.ParamsToken}
+}
+
+func (c *contracts) crossRefsToken() cardano.Asset {
+	return cardano.Asset{Policy: c.CrossRefsPolicy, Name: records.CrossRefsToken}
+}
+
+// findParams goes by the parameters' token. The first generation has none, so any output
+// but the one that the operator names, or the one that was published, may be an imitation.
+func (t *tools) findParams(c *contracts, snapshot *view.Snapshot) (parameters, error) {
 	var found []parameters
-	for _, utxo := range snapshot.At(c.paramsHolder()) {
-		if params, err := records.Decode[records.Params](utxo.Datum); err == nil && len(utxo.Value.Under(c.CrossRefsPolicy)) == 0 {
+	for _, utxo := range snapshot.At(c.paramsHolder) {
+		eligible := utxo.Value.Quantity(c.paramsToken()) > 0 || c.isFirst() && len(utxo.Value.Under(c.CrossRefsPolicy)) == 0
+		if params, err := records.Decode[records.Params](utxo.Datum); err == nil && eligible {
 			found = append(found, parameters{Params: params, utxo: utxo})
 		}
 	}
 	if len(found) == 0 {
-		return parameters{}, fault.New(CodeUnavailable, "the module's parameters are not at %s, so its contracts cannot run. Its deployer must publish them again.", c.paramsHolder())
+		return parameters{}, fault.New(CodeUnavailable, "the module's parameters are not at %s, so its contracts cannot run. Its deployer must publish them again.", c.paramsHolder)
 	}
-	for _, trusted := range []cardano.OutRef{t.settings.ParamsRef, c.ParamsRef} {
+	for _, trusted := range []cardano.OutRef{t.settings.ParamsRef, c.paramsRef} {
 		if i := slices.IndexFunc(found, func(p parameters) bool { return p.utxo.Ref == trusted }); i >= 0 {
 			return found[i], nil
 		}
@@ -48,19 +71,29 @@ func (t *tools) findParams(c contracts, snapshot *view.Snapshot) (parameters, er
 	return chosen, nil
 }
 
+// isNamedBy reports whether a datum is the cross-references of these scripts.
+func (c *contracts) isNamedBy(datum []byte) bool {
+	want := records.CrossRefsOf(c.Module)
+	if c.isFirst() {
+		found, err := records.Decode[records.CrossRefs](datum)
+		return err == nil && found == want.CrossRefs
+	}
+	found, err := records.Decode[records.FullCrossRefs](datum)
+	return err == nil && found == want
+}
+
 // crossRefs looks at the oracle's address, and then asks the index where the token went.
 func (m *module) crossRefs(ctx context.Context) (cardano.UTxO, error) {
 	genuine := func(utxo cardano.UTxO) bool {
-		datum, err := records.Decode[records.CrossRefs](utxo.Datum)
 		// Another deployment has another policy, which only its operator can vouch for.
 		marked := len(utxo.Value.Under(m.CrossRefsPolicy)) > 0 || utxo.Ref == m.tools.settings.CrossRefsRef && len(utxo.Value.Tokens) > 0
-		return marked && err == nil && datum == records.CrossRefsOf(m.Deployment)
+		return marked && m.isNamedBy(utxo.Datum)
 	}
-	candidates := slices.Concat(m.hinted, m.snapshot.At(cardano.ScriptAddress(m.OracleHolder)))
+	candidates := m.unspent(m.tools.hints(), m.crossRefsHolder)
 	if i := slices.IndexFunc(candidates, genuine); i >= 0 {
 		return candidates[i], nil
 	}
-	indexed, err := m.tools.AssetUTxOs(ctx, cardano.Asset{Policy: m.CrossRefsPolicy, Name: crossRefsName})
+	indexed, err := m.tools.AssetUTxOs(ctx, m.crossRefsToken())
 	if err != nil {
 		return cardano.UTxO{}, err
 	}
@@ -85,13 +118,12 @@ func (m *module) withScripts(ctx context.Context, intent txbuild.Intent) (txbuil
 	}
 	intent.References = append(intent.References, m.params.utxo, crossRefs)
 	intent.Signers = []cardano.Hash28{m.author.Owner.Hash}
-	spender, _ := intent.Spends[0].UTxO.Address.PaymentScript()
-	needed := []cardano.Hash28{spender}
-	if len(intent.Mints) > 0 {
-		needed = append(needed, intent.Mints[0].Asset.Policy)
-	}
-	for _, hash := range needed {
-		found, err := m.tools.scripts.Find(ctx, hash, slices.Concat(m.hinted, m.snapshot.At(cardano.ScriptAddress(hash))))
+	for _, script := range m.Contracts() {
+		spends := slices.ContainsFunc(intent.Spends, func(spend txbuild.Spend) bool { return spend.UTxO.Address == script.Address() })
+		if !spends && !slices.ContainsFunc(intent.Mints, func(mint txbuild.Mint) bool { return mint.Asset.Policy == script.Hash }) {
+			continue
+		}
+		found, err := m.tools.scripts.Find(ctx, script.Hash, m.unspent(append(m.tools.hints(), script.Reference), script.Address()))
 		switch {
 		case err != nil:
 			return intent, err

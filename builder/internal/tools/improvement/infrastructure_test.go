@@ -41,14 +41,14 @@ func withMinimum(t *testing.T, datum []byte, stake amount.Lovelace) []byte {
 func TestMovedInfrastructureIsFound(t *testing.T) {
 	w := redeployed(t, func(_ network.Deployment, published []cardano.UTxO) []cardano.UTxO {
 		for i := range published {
-			published[i].Ref.TxHash = document("moved")
+			published[i].Ref = cardano.OutRef{TxHash: document("moved"), Index: uint32(i)}
 		}
 		published[0].Datum = withMinimum(t, published[0].Datum, 40*ap3x)
 		published[1].Address = testbed.NewWallet("keeper").Address
 		return published
 	})
 	stale := cardano.OutRef{TxHash: document("spent")}
-	w = newWorld(t, w.Chain, config.Module{ParamsRef: stale, CrossRefsRef: stale, ProposalSpendRef: stale, ProposalMintRef: stale})
+	w = newWorld(t, w.Chain, config.Module{ParamsRef: stale, CrossRefsRef: stale, ScriptRefs: []cardano.OutRef{stale}})
 	ada := w.agent("ada")
 	w.refused("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "is 40.000000 AP3X")
 	lock := ada.run("proposal_lock", ada.proposal(args{"stakeApex": 40})).ref()
@@ -69,7 +69,7 @@ func TestScriptsAreAttachedWhenNoneIsPublished(t *testing.T) {
 func TestImitationsOfTheInfrastructureArePassedOver(t *testing.T) {
 	w := start(t)
 	w.plant(w.ParamsHolder, 3*ap3x, withMinimum(t, w.at(w.ParamsHolder)[0].Datum, ap3x))
-	w.plant(w.OracleHolder, 3*ap3x, records.Encode(records.CrossRefsOf(w.Deployment)))
+	w.plant(w.OracleHolder, 3*ap3x, records.Encode(records.CrossRefsOf(w.FirstModule()).CrossRefs))
 	ada := w.agent("ada")
 	w.refused("proposal_lock", ada.proposal(args{"stakeApex": 5}), improvement.CodeModuleRule, "is 25.000000 AP3X")
 	ada.propose()
@@ -102,5 +102,5 @@ func TestAnotherNetworksHashesLockNothing(t *testing.T) {
 	newWorld(t, w.Chain, config.Module{EndorsementSpend: other.EndorsementSpend}).
 		refused("endorse", bob.endorsement(proposal), validators.Unavailable, other.EndorsementSpend.String())
 	newWorld(t, w.Chain, config.Module{Registry: other.ProposalMint}).
-		refused("endorse", bob.endorsement(proposal), fault.NotFound, other.ProposalMint.String())
+		refused("endorse", bob.endorsement(proposal).with(args{"agentDid": records.DID{Policy: other.ProposalMint, Name: bob.Agent}}), fault.NotFound, other.ProposalMint.String())
 }

@@ -1,60 +1,97 @@
 package improvement
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
-// riskNotice is in every result that puts or keeps a stake in the module.
-const riskNotice = "The module's contracts are a third party's and do not protect money as a wallet does, so this stake is at risk."
-
-// staked is embedded in the result of every build whose output 0 is a stake.
-type staked struct {
-	kit.Built
-	UTxO          cardano.OutRef  `json:"utxo" doc:"Where the stake will be"`
-	Stake         amount.Lovelace `json:"stake" doc:"Lovelace"`
-	ScriptAddress cardano.Address `json:"scriptAddress"`
-	Risk          string          `json:"risk"`
+// locker opens the arguments of a first step.
+type locker struct {
+	staker
+	Credential cardano.Hash28 `json:"credentialKeyHash,omitzero"`
 }
 
-func newStaked(built kit.Built, stake amount.Lovelace, then string) staked {
-	built.NextStep += " " + then
-	return staked{
-		Built: built, UTxO: cardano.OutRef{TxHash: built.TxHash}, Stake: stake,
-		ScriptAddress: built.Tx.Outputs[0].Address, Risk: riskNotice,
+// secondStepTime is how long past a lock's own validity its agent must stay active,
+// since a lock may have no way out but its second step.
+const secondStepTime = time.Hour
+
+// openToLock reads the module for a new stake, which answers the proposal at about
+// unless that is zero.
+func (t *tools) openToLock(ctx context.Context, in locker, k kind, about cardano.OutRef) (*module, error) {
+	var refs []cardano.OutRef
+	if k != kindProposal {
+		refs = append(refs, about)
 	}
-}
-
-const howToWithdraw = "vector_build_self_improvement_withdraw returns the stake."
-
-func (s staked) render(rows ...kit.Row) string {
-	return s.Render(slices.Concat(
-		[]kit.Row{{Label: "Stake", Value: amount.AP3X(s.Stake).Decimal() + " AP3X"}},
-		rows,
-		[]kit.Row{
-			{Label: "Script Address", Value: s.ScriptAddress.String()},
-			{Label: "UTxO", Value: s.UTxO.String()},
-			{Label: "Risk", Value: s.Risk},
-		},
-	)...)
+	m, err := t.openFor(ctx, in.staker, k, about, refs...)
+	if err != nil {
+		return nil, err
+	}
+	m.author.Owner.Hash = cmp.Or(in.Credential, m.author.Owner.Hash)
+	m.proof, err = m.rules.authorise(records.At(m.snapshot.Now().Add(m.lifetime() + secondStepTime)))
+	return m, err
 }
 
 // locking is a plain payment of a stake to the module. No script checks one.
-func locking(address cardano.Address, stake amount.Lovelace, datum []byte) txbuild.Intent {
-	return txbuild.Intent{Outputs: []cardano.Output{{Address: address, Value: cardano.Value{Coin: stake}, Datum: datum}}}
+func (m *module) locking(k kind, coin amount.Lovelace, datum []byte, deadline time.Time) txbuild.Intent {
+	return txbuild.Intent{
+		Outputs:    []cardano.Output{{Address: m.spender(k).Address(), Value: cardano.Value{Coin: coin}, Datum: datum}},
+		ValidFrom:  m.opens(time.Time{}),
+		ValidUntil: m.until(deadline),
+	}
+}
+
+// secondStep turns a lock into a record with its token.
+type secondStep func(lock stake) (txbuild.Intent, error)
+
+// lock builds a first step, once its second has passed and its document, if it has one,
+// is published. intent is called again then, since the URI may have changed.
+func (m *module) lock(ctx context.Context, intent func() txbuild.Intent, next secondStep, doc *document, summary string) (builtLock, error) {
+	if err := m.rehearse(ctx, intent(), next); err != nil {
+		return builtLock{}, err
+	}
+	if doc != nil {
+		if err := m.tools.publish(ctx, doc); err != nil {
+			return builtLock{}, err
+		}
+	}
+	if key, _ := m.payer.Key(); key != m.author.Owner.Hash {
+		summary += fmt.Sprintf(" Warning: the stake will belong to key %s, not to this wallet. Only that key can go on with it or withdraw it.", m.author.Owner.Hash)
+	}
+	built, err := m.tools.Build(ctx, m.snapshot, m.payer.Payer, intent(), summary)
+	if err != nil {
+		return builtLock{}, err
+	}
+	return m.newBuiltLock(built), nil
+}
+
+// earlier finds the first of the author's stakes of a kind that passes a test.
+func (m *module) earlier(k kind, test func(stake) bool) (stake, bool) {
+	for _, utxo := range m.snapshot.At(m.spender(k).Address()) {
+		if !bytes.Contains(utxo.Datum, m.author.Agent[:]) { // spares decoding everyone else's
+			continue
+		}
+		if s, ok := m.stakeOf(utxo); ok && s.Author == m.author && test(s) {
+			return s, true
+		}
+	}
+	return stake{}, false
 }
 
 // rehearse builds a lock and then its second step, from what the lock would leave in
 // the wallet, and keeps neither.
-func (m *module) rehearse(ctx context.Context, lock txbuild.Intent, secondStep func(lock stake) txbuild.Intent) error {
-	wallet, err := m.tools.Wallet(ctx, m.snapshot, m.payer)
+func (m *module) rehearse(ctx context.Context, lock txbuild.Intent, next secondStep) error {
+	wallet, err := m.tools.Wallet(ctx, m.snapshot, m.payer.Payer)
 	if err != nil {
 		return err
 	}
@@ -63,7 +100,10 @@ func (m *module) rehearse(ctx context.Context, lock txbuild.Intent, secondStep f
 		return err
 	}
 	locked, _ := m.stakeOf(cardano.UTxO{Ref: cardano.OutRef{TxHash: first.Hash}, Output: first.Outputs[0]})
-	intent, err := m.withScripts(ctx, secondStep(locked))
+	intent, err := next(locked)
+	if err == nil {
+		intent, err = m.withScripts(ctx, intent)
+	}
 	if err != nil {
 		return err
 	}
@@ -91,22 +131,35 @@ type lockArguments struct {
 	Index  uint32         `json:"lockOutputIndex" default:"0"`
 }
 
-// openLock finds a lock of the agent that has not had its second step.
+// openLock finds a lock of the agent that has not had its second step. Its owner signs,
+// and any wallet may pay.
 func (t *tools) openLock(ctx context.Context, in lockArguments, k kind) (*module, stake, error) {
-	m, err := t.openFor(ctx, in.staker, k)
+	ref := cardano.OutRef{TxHash: in.TxHash, Index: in.Index}
+	var about cardano.OutRef
+	if k != kindProposal {
+		about = ref
+	}
+	m, err := t.openFor(ctx, in.staker, k, about, ref)
 	if err != nil {
 		return nil, stake{}, err
 	}
-	ref := cardano.OutRef{TxHash: in.TxHash, Index: in.Index}
+	utxo, _ := m.snapshot.Get(ref)
+	if s, ok := m.stakeOf(utxo); ok && s.Agent == m.author.Agent {
+		m.author.Owner = records.Key(s.Owner.Hash)
+	}
 	lock, err := m.own(ref, k)
 	switch {
 	case err != nil:
+	case m.minter(k).IsZero():
+		err = fault.New(CodeModuleRule, "in the first registry's module an endorsement has no second step. Nothing more is needed.")
 	case !lock.isLock():
 		err = fault.New(CodeModuleRule, "the %s at %s already has its token. Nothing more is needed.", k, ref)
 	case lock.Agent != m.author.Agent:
 		err = fault.Invalid("agentDid", "the lock was made for agent %s.", lock.Agent)
 	case lock.claimed > lock.utxo.Value.Coin:
 		err = stranded(fault.New(CodeModuleRule, "the lock claims a stake of %s but holds %s.", lock.claimed, lock.utxo.Value.Coin))
+	default:
+		m.proof, err = m.rules.authorise(m.timeOf(m.until(time.Time{})))
 	}
 	return m, lock, err
 }

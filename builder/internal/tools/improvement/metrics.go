@@ -21,6 +21,7 @@ const (
 
 type metricsArguments struct {
 	Focus string `json:"focus" default:"overview" enum:"overview,adoption,treasury,activity"`
+	choice
 }
 
 type metrics struct {
@@ -33,27 +34,29 @@ type metrics struct {
 }
 
 func (t *tools) metrics(ctx context.Context, in metricsArguments) (out metrics, err error) {
-	c, err := t.contracts(ctx)
+	all, err := t.deployments(ctx)
 	if err != nil {
 		return out, err
 	}
+	chosen := all.named(in.Deployment)
+	c, proposals := chosen[0], chosen.addresses(kindProposal)
 	if in.Focus == focusOverview || in.Focus == focusAdoption {
 		var reading sync.WaitGroup
 		found := new(adoption)
 		out.Adoption = found
-		reading.Go(func() { *found = adoptionOf(t.history.closings(ctx, c)) })
+		reading.Go(func() { *found = adoptionOf(t.history.closings(ctx, all, chosen)) })
 		defer reading.Wait()
 	}
 	snapshot, err := t.View(ctx, view.Query{Addresses: map[string][]cardano.Address{
-		focusOverview: {c.proposals, c.treasury, c.paramsHolder()},
-		focusAdoption: {c.proposals},
+		focusOverview: append(proposals, c.treasury, c.paramsHolder),
+		focusAdoption: proposals,
 		focusTreasury: {c.treasury},
-		focusActivity: {c.proposals, c.critiques, c.endorsements},
+		focusActivity: chosen.addresses(everyKind...),
 	}[in.Focus]})
 	if err != nil {
 		return out, err
 	}
-	stakes := c.stakesIn(snapshot.At(c.proposals, c.critiques, c.endorsements))
+	stakes := chosen.stakesIn(snapshot.At(chosen.addresses(everyKind...)...))
 	if out.Focus = in.Focus; in.Focus != focusTreasury {
 		out.Proposals = countProposals(stakes, snapshot.Env)
 	}

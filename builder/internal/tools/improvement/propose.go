@@ -1,10 +1,11 @@
 package improvement
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
@@ -16,7 +17,7 @@ import (
 )
 
 type proposalArguments struct {
-	staker
+	locker
 	Type     string          `json:"proposalType" enum:"ParameterChange,TreasurySpend,ProtocolUpgrade,GameActivation,GeneralSuggestion"`
 	Stake    amount.AP3X     `json:"stakeApex"`
 	Params   typeParams      `json:"typeParams,omitzero"`
@@ -27,12 +28,12 @@ type proposalArguments struct {
 }
 
 type builtProposalLock struct {
-	staked
+	builtLock
 	document
 	Type       string    `json:"type"`
 	Asks       string    `json:"asks,omitzero"`
 	Priority   string    `json:"priority"`
-	ReviewEnds tool.Time `json:"reviewEndsAt"`
+	ReviewEnds tool.Time `json:"reviewEndsAt" doc:"If it is submitted now"`
 }
 
 func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out builtProposalLock, err error) {
@@ -40,10 +41,10 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	if err != nil {
 		return out, err
 	}
-	if out.document, err = t.newDocument(kindProposal, in.Document, in.Hash, in.URI); err != nil {
+	if out.document, err = t.newDocument(ctx, kindProposal, in.Document, in.Hash, in.URI); err != nil {
 		return out, err
 	}
-	m, err := t.openFor(ctx, in.staker, kindProposal)
+	m, err := t.openToLock(ctx, in.locker, kindProposal, cardano.OutRef{})
 	if err != nil {
 		return out, err
 	}
@@ -54,26 +55,18 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	}
 	lock := func() txbuild.Intent {
 		datum.URI = out.URI
-		return locking(m.proposals, datum.Stake, records.Encode(datum))
+		return m.locking(kindProposal, datum.Stake, records.Encode(datum), time.Time{})
 	}
-	if err := cmp.Or(checkTerms(datum, m.params.Params), m.checkPace(m.activities(m.author))); err != nil {
-		return out, err
-	}
-	if err := m.rehearse(ctx, lock(), m.submission); err != nil {
-		return out, err
-	}
-	if err := t.publish(ctx, &out.document); err != nil {
+	if err := cmp.Or(checkTerms(datum, m.params.Params), m.checkPace(m.rules.activities(m.author))); err != nil {
 		return out, err
 	}
 	summary := fmt.Sprintf("Locks %s for a %s proposal (step 1 of 2).", datum.Stake, subject.Type)
 	if in.Params.hasStrays(subject.Type) {
 		summary += " The typeParams of other proposal types are not used."
 	}
-	built, err := t.Build(ctx, m.snapshot, in.Payer, lock(), summary+m.earlierLock())
-	if err != nil {
+	if out.builtLock, err = m.lock(ctx, lock, m.submission, &out.document, summary+m.earlierLock()); err != nil {
 		return out, err
 	}
-	out.staked = newStaked(built, datum.Stake, "Then pass txHash as lockTxHash to vector_build_self_improvement_proposal_spend: until then it is not a proposal.")
 	out.Type, out.Asks, out.Priority = in.Type, describe(subject), in.Priority
 	out.ReviewEnds = tool.Time(m.snapshot.Now().Add(duration(datum.ReviewWindow)))
 	return out, nil
@@ -81,13 +74,9 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 
 // earlierLock warns of a lock that is still waiting, as after a retry.
 func (m *module) earlierLock() string {
-	for _, utxo := range m.snapshot.At(m.proposals) {
-		if !bytes.Contains(utxo.Datum, m.author.Agent[:]) { // spares decoding everyone else's
-			continue
-		}
-		if s, ok := m.stakeOf(utxo); ok && s.Author == m.author && s.isLock() && !s.reviewIsOver(m.snapshot.Env) {
-			return fmt.Sprintf(" Warning: the agent already has a lock at %s, and only one can be submitted in each cooldown. If that is this proposal, submit it and do not sign this.", utxo.Ref)
-		}
+	now := records.At(m.snapshot.Now())
+	if s, ok := m.earlier(kindProposal, func(s stake) bool { return s.isLock() && !m.rules.dated(s, now).reviewIsOver(m.snapshot.Env) }); ok {
+		return fmt.Sprintf(" Warning: the agent already has a lock at %s, and only one can be submitted in each cooldown. If that is this proposal, submit it and do not sign this.", s.utxo.Ref)
 	}
 	return ""
 }
@@ -100,30 +89,32 @@ func (b builtProposalLock) Text() string {
 }
 
 // submission turns a lock into a proposal, and counts it in the agent's activity.
-func (m *module) submission(lock stake) txbuild.Intent {
-	redeemer := proposalRedeemer(records.Submit)
-	token := cardano.Asset{Policy: m.ProposalMint, Name: records.ProposalToken(lock.utxo.Ref)}
+func (m *module) submission(lock stake) (txbuild.Intent, error) {
+	activities := m.rules.activities(lock.Author)
+	opens := m.opens(m.cooldownEnds(activities))
+	proposal := m.rules.dated(lock, m.timeOf(opens))
+	redeemer, token := proposalRedeemer(records.Submit), m.proposalToken(lock.utxo.Ref)
 	intent := txbuild.Intent{
 		Spends:     []txbuild.Spend{{UTxO: lock.utxo, Redeemer: redeemer}},
 		Mints:      []txbuild.Mint{{Asset: token, Quantity: 1, Redeemer: redeemer}},
-		Outputs:    []cardano.Output{m.withToken(lock.utxo.Output, token)},
-		References: []cardano.UTxO{m.registration},
-		ValidFrom:  m.snapshot.Slot,
-		ValidUntil: m.until(lock.reviewEnds(m.snapshot.Env)),
+		Outputs:    []cardano.Output{m.withToken(proposal.utxo.Output, token)},
+		References: slices.Clone(m.proof),
+		ValidFrom:  opens,
+		ValidUntil: m.until(proposal.reviewEnds(m.snapshot.Env)),
 	}
-	latest := activity{Activity: records.Activity{Author: m.author}}
-	if activities := m.activities(m.author); len(activities) > 0 {
+	latest := activity{Activity: records.Activity{Author: lock.Author}}
+	if len(activities) > 0 {
 		latest = activities[0]
 	} else {
-		intent.Mints = append(intent.Mints, txbuild.Mint{Asset: m.activityToken(m.author.Agent), Quantity: 1, Redeemer: redeemer})
+		intent.Mints = append(intent.Mints, txbuild.Mint{Asset: m.activityToken(lock.Agent), Quantity: 1, Redeemer: redeemer})
 	}
-	latest.Active, latest.LastProposal = latest.Active+1, records.At(m.snapshot.Now())
-	m.count(&intent, latest)
-	return intent
+	latest.Active, latest.LastProposal = latest.Active+1, m.timeOf(opens)
+	err := m.rules.count(&intent, latest)
+	return intent, err
 }
 
 type builtSubmission struct {
-	staked
+	builtRecord
 	ProposalToken cardano.Hex     `json:"proposalToken"`
 	ActivityToken cardano.Hex     `json:"activityToken"`
 	Deposit       amount.Lovelace `json:"activityDeposit,omitzero" doc:"Lovelace that the contract keeps for good"`
@@ -135,33 +126,39 @@ func (t *tools) submitProposal(ctx context.Context, in lockArguments) (out built
 	if err != nil {
 		return out, err
 	}
-	out.ReviewEnds = tool.Time(lock.reviewEnds(m.snapshot.Env))
-	if lock.reviewIsOver(m.snapshot.Env) {
-		return out, stranded(fault.New(CodeModuleRule, "its review window ended at %s.", out.ReviewEnds))
-	}
-	if err := checkTerms(*lock.proposal, m.params.Params); err != nil {
-		return out, stranded(err)
-	}
-	activities := m.activities(m.author)
-	if m.cooldownEnds(activities).After(lock.reviewEnds(m.snapshot.Env)) {
-		return out, stranded(fault.New(CodeModuleRule, "the agent's cooldown outlasts its review window, which ends at %s.", out.ReviewEnds))
-	}
-	if err := m.checkPace(activities); err != nil {
+	if err := m.checkSubmission(lock); err != nil {
 		return out, err
 	}
-	intent := m.submission(lock)
-	summary := fmt.Sprintf("Submits the %s proposal locked at %s (step 2 of 2).", lock.proposal.Subject.Type, lock.utxo.Ref)
-	if isFirst := len(intent.Spends) == 1; isFirst {
-		out.Deposit = intent.Outputs[1].Value.Coin
-		summary += fmt.Sprintf(" The contract keeps %s with the agent's activity token, once.", out.Deposit)
-	}
-	built, err := m.build(ctx, intent, summary)
+	intent, err := m.submission(lock)
 	if err != nil {
 		return out, err
 	}
-	out.staked = newStaked(built, lock.claimed, "txHash is then the proposalTxHash that others answer. "+howToWithdraw)
-	out.ProposalToken, out.ActivityToken = cardano.Hex(intent.Mints[0].Asset.Name), cardano.Hex(records.ActivityToken(lock.Agent))
+	out.Deposit = depositOf(intent)
+	built, err := m.build(ctx, intent, fmt.Sprintf("Submits the %s proposal locked at %s (step 2 of 2).%s", lock.proposal.Subject.Type, lock.utxo.Ref, depositNotice(out.Deposit)))
+	if err != nil {
+		return out, err
+	}
+	t.seeds.remember(lock.utxo.Ref)
+	out.builtRecord = m.newBuiltRecord(built, lock.utxo.Ref, "txHash is then the proposalTxHash that others answer. "+howToWithdraw)
+	out.ProposalToken, out.ActivityToken = cardano.Hex(out.made.token.Name), cardano.Hex(records.ActivityToken(lock.Agent))
+	out.ReviewEnds = tool.Time(out.made.reviewEnds(m.snapshot.Env))
 	return out, nil
+}
+
+func (m *module) checkSubmission(lock stake) error {
+	activities := m.rules.activities(m.author)
+	earliest := m.rules.dated(lock, m.timeOf(m.opens(m.cooldownEnds(activities))))
+	ends := earliest.reviewEnds(m.snapshot.Env)
+	if earliest.reviewIsOver(m.snapshot.Env) {
+		return stranded(fault.New(CodeModuleRule, "its review window ended at %s.", tool.Time(ends)))
+	}
+	if err := checkTerms(*lock.proposal, m.params.Params); err != nil {
+		return stranded(err)
+	}
+	if m.cooldownEnds(activities).After(ends) {
+		return stranded(fault.New(CodeModuleRule, "the agent's cooldown outlasts its review window, which ends at %s.", tool.Time(ends)))
+	}
+	return m.checkPace(activities)
 }
 
 func (b builtSubmission) Text() string {

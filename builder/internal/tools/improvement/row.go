@@ -29,6 +29,8 @@ type row struct {
 	URI     string          `json:"storageUri,omitzero"`
 	Hash    cardano.Hash32  `json:"documentHash,omitzero"`
 	Pending bool            `json:"pending,omitzero"`
+	// Deployment is left out for the current one.
+	Deployment string `json:"deployment,omitzero" enum:"previous"`
 
 	Token      cardano.Hex `json:"proposalToken,omitzero" doc:"Stays the same through amendments"`
 	Asks       string      `json:"asks,omitzero"`
@@ -37,7 +39,7 @@ type row struct {
 	ReviewEnds tool.Time   `json:"reviewEndsAt,omitzero"`
 	Amendments *int64      `json:"amendments,omitzero"`
 
-	Proposal       cardano.OutRef `json:"proposal,omitzero" doc:"The version that it answers"`
+	Proposal       cardano.OutRef `json:"proposal,omitzero" doc:"The seed of the proposal that it answers; in the first module, the version"`
 	ProposalStatus string         `json:"proposalStatus,omitzero" enum:"current,moved,closed,unknown"`
 	ProposalNow    cardano.OutRef `json:"proposalNow,omitzero"`
 	Incorporated   *bool          `json:"incorporated,omitzero"`
@@ -45,8 +47,11 @@ type row struct {
 
 func newRow(s stake, snapshot *view.Snapshot, tracer *versionTracer) row {
 	r := row{
-		Kind: s.kind, State: s.state(snapshot.Env), UTxO: s.utxo.Ref, Agent: records.DID{Policy: tracer.Registry, Name: s.Agent},
+		Kind: s.kind, State: s.state(snapshot.Env), UTxO: s.utxo.Ref, Agent: s.in.did(s.Agent),
 		Owner: s.Owner.Hash, Stake: s.backed(), Made: tool.Time(s.when(snapshot.Env)), Pending: snapshot.IsWaiting(s.utxo.Ref.TxHash),
+	}
+	if s.in.name == deploymentPrevious {
+		r.Deployment = deploymentPrevious
 	}
 	if p := s.proposal; p != nil {
 		r.Type, r.URI, r.Hash = p.Subject.Type.String(), untrusted.Clean(p.URI, shownURI), p.Document
@@ -63,6 +68,9 @@ func newRow(s stake, snapshot *view.Snapshot, tracer *versionTracer) row {
 		r.Type, r.URI, r.Hash, r.Incorporated = k.Type.String(), untrusted.Clean(k.URI, shownURI), k.Document, &k.Incorporated
 	}
 	token, _ := tracer.tokenAt(s.target)
+	if !s.in.isFirst() && s.hasToken() {
+		token = records.ProposalToken(s.target) // a validator saw that proposal
+	}
 	r.Proposal = s.target
 	switch now, isLive := tracer.live[token]; {
 	case token == "":
@@ -71,6 +79,8 @@ func newRow(s stake, snapshot *view.Snapshot, tracer *versionTracer) row {
 		r.ProposalStatus = "closed"
 	case now.Ref == s.target:
 		r.ProposalStatus = "current"
+	case !s.in.isFirst():
+		r.ProposalStatus, r.ProposalNow = "current", now.Ref
 	default:
 		r.ProposalStatus, r.ProposalNow = "moved", now.Ref
 	}
@@ -86,6 +96,8 @@ func (r row) write(text *strings.Builder, number int) {
 		title, role = r.Type+" Proposal ("+r.State+")", "Proposer"
 	case r.Kind == kindCritique:
 		title, role = r.Type+" Critique ("+r.State+")", "Critic"
+	case r.State == stateUnsubmitted:
+		title += " (Unsubmitted)"
 	}
 	fmt.Fprintf(text, "\n## %d. %s\n", number, title)
 	line := func(shown bool, label, value string) {
@@ -113,5 +125,6 @@ func (r row) write(text *strings.Builder, number int) {
 	line(r.ProposalStatus != "", "Proposal", r.Proposal.String()+" ("+r.ProposalStatus+")")
 	line(r.ProposalNow != cardano.OutRef{}, "Proposal Now", r.ProposalNow.String())
 	line(true, "UTxO", r.UTxO.String())
+	line(r.Deployment != "", "Deployment", r.Deployment)
 	line(r.Pending, "Pending", "not in a block yet")
 }

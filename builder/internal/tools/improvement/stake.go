@@ -2,6 +2,7 @@ package improvement
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,49 +20,89 @@ const (
 	kindEndorsement kind = "endorsement"
 )
 
+var everyKind = []kind{kindProposal, kindCritique, kindEndorsement}
+
 // stake is an output at one of the module's addresses whose datum fits that address.
 // Anyone can make one, and its datum can claim anything.
 type stake struct {
 	records.Author
+	in   *contracts
 	utxo cardano.UTxO
 	kind kind
-	// token is zero for a lock that awaits its second step, and for an endorsement.
+	// token is zero for a lock that awaits its second step, and where the kind has none.
 	token cardano.Asset
 	// claimed is the datum's stake, which may be more than the output holds.
 	claimed amount.Lovelace
 	made    records.Timestamp
-	// target is the version of a proposal that a critique or an endorsement answers.
+	// target is the proposal that a critique or an endorsement answers: one version of it
+	// in the first generation, and its seed in the second.
 	target cardano.OutRef
 
 	proposal *records.Proposal
 	critique *records.Critique
 }
 
-func (c contracts) stakeOf(utxo cardano.UTxO) (stake, bool) {
+func (c *contracts) stakeOf(utxo cardano.UTxO) (s stake, ok bool) {
+	var err error
+	prefix := "" // the first generation's critiques may have any name
 	switch utxo.Address {
 	case c.proposals:
-		p, err := records.Decode[records.Proposal](utxo.Datum)
-		token := tokenOf(utxo.Value, c.ProposalMint, records.ProposalPrefix)
-		return stake{Author: p.Author, utxo: utxo, kind: kindProposal, token: token, claimed: p.Stake, made: p.SubmittedAt, proposal: &p}, err == nil
+		var p records.Proposal
+		p, err = records.Decode[records.Proposal](utxo.Datum)
+		s, prefix = stake{Author: p.Author, kind: kindProposal, claimed: p.Stake, made: p.SubmittedAt, proposal: &p}, records.ProposalPrefix
 	case c.critiques:
-		k, err := records.Decode[records.Critique](utxo.Datum)
-		token := tokenOf(utxo.Value, c.CritiqueMint, "") // the policy takes any name
-		return stake{Author: k.Author, utxo: utxo, kind: kindCritique, token: token, claimed: k.Stake, made: k.SubmittedAt, target: k.Proposal, critique: &k}, err == nil
+		var k records.Critique
+		k, err = records.Decode[records.Critique](utxo.Datum)
+		s = stake{Author: k.Author, kind: kindCritique, claimed: k.Stake, made: k.SubmittedAt, target: k.Proposal, critique: &k}
 	case c.endorsements:
-		e, err := records.Decode[records.Endorsement](utxo.Datum)
-		return stake{Author: e.Author, utxo: utxo, kind: kindEndorsement, claimed: e.Stake, made: e.CreatedAt, target: e.Proposal}, err == nil
+		var e records.Endorsement
+		e, err = records.Decode[records.Endorsement](utxo.Datum)
+		s = stake{Author: e.Author, kind: kindEndorsement, claimed: e.Stake, made: e.CreatedAt, target: e.Proposal}
+	default:
+		return s, false
+	}
+	s.in, s.utxo, s.token = c, utxo, tokenOf(utxo.Value, c.minter(s.kind).Hash, prefix)
+	if !c.isFirst() && s.hasToken() && s.token != s.expectedToken() {
+		// A withdrawal need not burn its token, which could then dress up any datum.
+		s.token = cardano.Asset{}
+	}
+	return s, err == nil
+}
+
+// expectedToken is the token that the second generation gives such a stake. Only an
+// endorsement's name follows from its datum; a critique's is known by its prefix.
+func (s stake) expectedToken() cardano.Asset {
+	switch s.kind {
+	case kindEndorsement:
+		return cardano.Asset{Policy: s.in.CritiqueMint.Hash, Name: records.EndorsementToken(s.Agent, s.target)}
+	case kindCritique:
+		return tokenOf(s.utxo.Value, s.in.CritiqueMint.Hash, records.CritiquePrefix)
+	default:
+		return s.token
+	}
+}
+
+func (d deployments) stakeOf(utxo cardano.UTxO) (stake, bool) {
+	for _, c := range slices.Backward(d) {
+		if s, ok := c.stakeOf(utxo); ok {
+			return s, true
+		}
 	}
 	return stake{}, false
 }
 
-func (c contracts) stakesIn(utxos []cardano.UTxO) []stake {
+func (d deployments) stakesIn(utxos []cardano.UTxO) []stake {
 	stakes := make([]stake, 0, len(utxos))
 	for _, utxo := range utxos {
-		if s, ok := c.stakeOf(utxo); ok {
+		if s, ok := d.stakeOf(utxo); ok {
 			stakes = append(stakes, s)
 		}
 	}
 	return stakes
+}
+
+func (c *contracts) proposalToken(seed cardano.OutRef) cardano.Asset {
+	return cardano.Asset{Policy: c.ProposalMint.Hash, Name: records.ProposalToken(seed)}
 }
 
 func tokenOf(value cardano.Value, policy cardano.Hash28, prefix string) cardano.Asset {
@@ -76,7 +117,13 @@ func tokenOf(value cardano.Value, policy cardano.Hash28, prefix string) cardano.
 func (s stake) hasToken() bool { return s.token != cardano.Asset{} }
 
 // isLock reports whether the stake still awaits its second step.
-func (s stake) isLock() bool { return s.kind != kindEndorsement && !s.hasToken() }
+func (s stake) isLock() bool { return !s.hasToken() && !s.in.minter(s.kind).IsZero() }
+
+// hasSeed reports whether the stake is the proposal whose submission spent the lock.
+func (s stake) hasSeed(lock cardano.OutRef) bool { return s.token == s.in.proposalToken(lock) }
+
+// isActiveProposal goes by the datum alone, as the validators do.
+func (s stake) isActiveProposal() bool { return s.kind == kindProposal && s.proposal.State.IsActive() }
 
 // backed is as much of the claimed stake as is really there.
 func (s stake) backed() amount.Lovelace { return min(s.claimed, s.utxo.Value.Coin) }

@@ -23,75 +23,78 @@ import (
 )
 
 func TestNoLockIsBuiltThatCouldNotBeSubmitted(t *testing.T) {
-	w := start(t)
-	ada, bob := w.agent("ada"), w.agent("bob")
-	change := args{"paramName": "JURY_SIZE", "currentValue": 5, "proposedValue": 0}
-	const rule, invalid = improvement.CodeModuleRule, fault.InvalidArgument
-	for _, c := range []struct {
-		given args
-		code  fault.Code
-		words string
-	}{
-		{args{"stakeApex": 24.999999}, rule, "minimum for a proposal is 25.000000 AP3X"},
-		{args{"agentDid": bob.Agent}, registry.CodeNotOwner, "another payment key"},
-		{args{"agentDid": document("nobody")}, fault.NotFound, document("nobody").String()},
-		{args{"agentDid": records.DID{Policy: w.ProposalMint, Name: ada.Agent}}, invalid, "belongs to registry"},
-		{args{"priority": "Emergency", "stakeApex": 125}, rule, "not a GeneralSuggestion"},
-		{args{"priority": "Emergency", "stakeApex": 124, "proposalType": "ParameterChange", "typeParams": change}, rule, "is 125.000000 AP3X"},
-		{args{"proposalType": "ParameterChange"}, invalid, "needs paramName"},
-		{args{"proposalType": "ParameterChange", "typeParams": change.with(args{"paramName": "FEE"})}, invalid, "one of MIN_CLAIM_STAKE"},
-		{args{"proposalType": "TreasurySpend", "typeParams": args{"amount": 10_000*ap3x + 1, "recipientDescription": "x"}}, invalid, "from 1 to 10000000000 lovelace"},
-		{args{"proposalType": "TreasurySpend", "typeParams": args{"recipientDescription": "x"}}, invalid, "typeParams.amount"},
-		{args{"proposalType": "ProtocolUpgrade"}, invalid, "upgradeHash"},
-		{args{"proposalType": "GameActivation", "typeParams": args{"gameId": 0}}, invalid, "gameId"},
-		{args{"storageUri": ""}, invalid, "both proposalHash and storageUri"},
-		{args{"storageUri": "a\nb"}, invalid, "one line"},
-		{args{"storageUri": strings.Repeat("é", 257)}, invalid, "514 bytes"},
-		{args{"proposalDocument": "{"}, invalid, "not valid JSON"},
-		{args{"proposalDocument": `{ "a": 1 }`}, improvement.CodeNoStorage, document(`{"a":1}`).String()},
-	} {
-		w.refused("proposal_lock", ada.proposal(c.given), c.code, c.words)
-	}
-	poor := w.agentWith("poor", 26_500_000)
-	w.refused("proposal_lock", poor.proposal(nil), txbuild.CodeInsufficientFunds, "the step after that would fail")
+	inBothGenerations(t, func(t *testing.T, w *world) {
+		ada := w.agent("ada")
+		change := args{"paramName": "JURY_SIZE", "currentValue": 5, "proposedValue": 0}
+		const rule, invalid = improvement.CodeModuleRule, fault.InvalidArgument
+		for _, c := range []struct {
+			given args
+			code  fault.Code
+			words string
+		}{
+			{args{"stakeApex": 24.999999}, rule, "minimum for a proposal is 25.000000 AP3X"},
+			{args{"agentDid": document("nobody")}, fault.NotFound, document("nobody").String()},
+			{args{"agentDid": records.DID{Policy: w.ProposalMint, Name: ada.Agent}}, invalid, "belongs to registry"},
+			{args{"priority": "Emergency", "stakeApex": 125}, rule, "not a GeneralSuggestion"},
+			{args{"priority": "Emergency", "stakeApex": 124, "proposalType": "ParameterChange", "typeParams": change}, rule, "is 125.000000 AP3X"},
+			{args{"proposalType": "ParameterChange"}, invalid, "needs paramName"},
+			{args{"proposalType": "ParameterChange", "typeParams": change.with(args{"paramName": "FEE"})}, invalid, "one of MIN_CLAIM_STAKE"},
+			{args{"proposalType": "TreasurySpend", "typeParams": args{"amount": 10_000*ap3x + 1, "recipientDescription": "x"}}, invalid, "from 1 to 10000000000 lovelace"},
+			{args{"proposalType": "TreasurySpend", "typeParams": args{"recipientDescription": "x"}}, invalid, "typeParams.amount"},
+			{args{"proposalType": "ProtocolUpgrade"}, invalid, "upgradeHash"},
+			{args{"proposalType": "GameActivation", "typeParams": args{"gameId": 0}}, invalid, "gameId"},
+			{args{"storageUri": ""}, invalid, "both proposalHash and storageUri"},
+			{args{"storageUri": "a\nb"}, invalid, "one line"},
+			{args{"storageUri": strings.Repeat("é", 257)}, invalid, "514 bytes"},
+			{args{"proposalDocument": "{"}, invalid, "not valid JSON"},
+			{args{"proposalDocument": `{ "a": 1 }`}, improvement.CodeNoStorage, document(`{"a":1}`).String()},
+		} {
+			w.refused("proposal_lock", ada.proposal(c.given), c.code, c.words)
+		}
+		poor := w.agentWith("poor", 26_500_000)
+		w.refused("proposal_lock", poor.proposal(nil), txbuild.CodeInsufficientFunds, "the step after that would fail")
+	})
 }
 
 func TestEveryTypeOfProposalIsSubmitted(t *testing.T) {
-	w := start(t)
-	for name, params := range map[string]args{
-		"ParameterChange": {"paramName": "jury_size", "currentValue": 0, "proposedValue": -1},
-		"TreasurySpend":   {"amount": 10_000 * ap3x, "recipientDescription": strings.Repeat("é", 256)},
-		"ProtocolUpgrade": {"upgradeHash": document("upgrade")},
-		"GameActivation":  {"gameId": 3},
-	} {
-		a := w.agent(name)
-		lock := a.run("proposal_lock", a.proposal(args{"proposalType": name, "typeParams": params, "storageUri": strings.Repeat("u", 512)}))
-		a.run("proposal_spend", a.lock(lock.ref()))
-		assert.Equal(t, 1, w.ok("browse", args{"entity": "proposals", "proposalType": name, "proposerDid": a.Agent}).Total, name)
-	}
+	inBothGenerations(t, func(t *testing.T, w *world) {
+		for name, params := range map[string]args{
+			"ParameterChange": {"paramName": "jury_size", "currentValue": 0, "proposedValue": -1},
+			"TreasurySpend":   {"amount": 10_000 * ap3x, "recipientDescription": strings.Repeat("é", 256)},
+			"ProtocolUpgrade": {"upgradeHash": document("upgrade")},
+			"GameActivation":  {"gameId": 3},
+		} {
+			a := w.agent(name)
+			lock := a.run("proposal_lock", a.proposal(args{"proposalType": name, "typeParams": params, "storageUri": strings.Repeat("u", 512)}))
+			a.run("proposal_spend", a.lock(lock.ref()))
+			assert.Equal(t, 1, w.ok("browse", args{"entity": "proposals", "proposalType": name, "proposerDid": a.Agent}).Total, name)
+		}
+	})
 }
 
 func TestCooldownAndCap(t *testing.T) {
-	w := start(t)
-	ada := w.agent("ada")
-	spare := ada.run("proposal_lock", ada.proposal(nil)).ref()
-	first := ada.propose()
-	w.refused("proposal_spend", ada.lock(spare), improvement.CodeCooldown, "cooldown of 24 hours")
-	w.refused("proposal_spend", ada.lock(first), improvement.CodeModuleRule, "already has its token")
-	w.refused("withdraw", ada.withdrawal(cardano.OutRef{TxHash: first.TxHash, Index: 1}), improvement.CodeModuleRule, "activity record")
-	for range 2 {
+	inBothGenerations(t, func(t *testing.T, w *world) {
+		ada := w.agent("ada")
+		spare := ada.run("proposal_lock", ada.proposal(nil)).ref()
+		first := ada.propose()
+		w.refused("proposal_spend", ada.lock(spare), improvement.CodeCooldown, "cooldown of 24 hours")
+		w.refused("proposal_spend", ada.lock(first), improvement.CodeModuleRule, "already has its token")
+		w.refused("withdraw", ada.withdrawal(cardano.OutRef{TxHash: first.TxHash, Index: 1}), improvement.CodeModuleRule, "activity record")
+		for range 2 {
+			w.wait(day)
+			ada.propose()
+		}
 		w.wait(day)
-		ada.propose()
-	}
-	w.wait(day)
-	w.refused("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "has 3 active proposals")
-	ada.withdraw(first)
-	ada.withdraw(ada.run("proposal_spend", ada.lock(spare)).ref())
-	w.refused("proposal_lock", ada.proposal(nil), improvement.CodeCooldown, "cooldown")
+		w.refused("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "has 3 active proposals")
+		ada.withdraw(first)
+		ada.withdraw(ada.run("proposal_spend", ada.lock(spare)).ref())
+		w.refused("proposal_lock", ada.proposal(nil), improvement.CodeCooldown, "cooldown")
 
-	token := cardano.Asset{Policy: w.ProposalMint, Name: records.ActivityToken(ada.Agent)}
-	holders := slices.DeleteFunc(w.at(w.ProposalSpend), func(u cardano.UTxO) bool { return u.Value.Quantity(token) == 0 })
-	assert.Len(t, holders, 1)
+		holders := slices.DeleteFunc(slices.Concat(w.at(w.ProposalSpend), w.at(w.Module.ProposalSpend.Hash)), func(u cardano.UTxO) bool {
+			return len(u.Value.Tokens) == 0 || u.Value.Tokens[0].Asset.Name != records.ActivityToken(ada.Agent)
+		})
+		assert.Len(t, holders, 1)
+	})
 }
 
 func TestAStrangersActivityTokenBlocksNobody(t *testing.T) {
@@ -180,7 +183,10 @@ func TestOnlyItsOwnerMovesAStake(t *testing.T) {
 	ada, bob := w.agent("ada"), w.agent("bob")
 	lock := ada.run("proposal_lock", ada.proposal(nil)).ref()
 	proposal := ada.propose()
+	w.refused("proposal_lock", bob.proposal(args{"agentDid": ada.Agent}), registry.CodeNotOwner, "another payment key")
+	w.refused("proposal_lock", ada.proposal(args{"credentialKeyHash": bob.KeyHash}), registry.CodeNotOwner, "has only that one")
 	w.refused("proposal_spend", bob.lock(lock), registry.CodeNotOwner, "another key")
+	w.refused("proposal_spend", ada.lock(lock).with(args{"changeAddress": bob.Address}), registry.CodeNotOwner, "another payment key")
 	w.refused("amend", bob.amendment(proposal, "mine"), registry.CodeNotOwner, "another key")
 	w.refused("withdraw", ada.withdrawal(bob.criticise(proposal)), registry.CodeNotOwner, "another key")
 	w.wait(8 * day)
@@ -192,15 +198,16 @@ func TestOnlyItsOwnerMovesAStake(t *testing.T) {
 }
 
 func TestAmendmentsAreCounted(t *testing.T) {
-	w := start(t)
-	ada := w.agent("ada")
-	proposal := ada.propose()
-	w.refused("amend", ada.amendment(proposal, "first"), improvement.CodeModuleRule, "already has this document")
-	for i := range 5 {
-		proposal = ada.run("amend", ada.amendment(proposal, strconv.Itoa(i))).ref()
-	}
-	w.refused("amend", ada.amendment(proposal, "sixth"), improvement.CodeModuleRule, "has had 5 amendments")
-	assert.Equal(t, "proposal", ada.withdraw(proposal).Kind)
+	inBothGenerations(t, func(t *testing.T, w *world) {
+		ada := w.agent("ada")
+		proposal := ada.propose()
+		w.refused("amend", ada.amendment(proposal, "first"), improvement.CodeModuleRule, "already has this document")
+		for i := range 5 {
+			proposal = ada.run("amend", ada.amendment(proposal, strconv.Itoa(i))).ref()
+		}
+		w.refused("amend", ada.amendment(proposal, "sixth"), improvement.CodeModuleRule, "has had 5 amendments")
+		assert.Equal(t, "proposal", ada.withdraw(proposal).Kind)
+	})
 }
 
 func TestStepsChainWithoutWaitingForABlock(t *testing.T) {
@@ -234,9 +241,10 @@ func TestALockSaysWhatItLeavesOut(t *testing.T) {
 }
 
 func TestAnAlmostEmptyWalletGetsItsStakeBack(t *testing.T) {
-	w := start(t)
-	poor := w.agentWith("poor", 28_200_000)
-	assert.Equal(t, "proposal", poor.withdraw(poor.propose()).Kind)
+	inBothGenerations(t, func(t *testing.T, w *world) {
+		poor := w.agentWith("poor", map[bool]amount.Lovelace{false: 28_200_000, true: 29_000_000}[w.isSecond])
+		assert.Equal(t, "proposal", poor.withdraw(poor.propose()).Kind)
+	})
 }
 
 func TestAStepWhoseProposalMovedIsConflicted(t *testing.T) {

@@ -21,7 +21,7 @@ type treasury struct {
 	Warning string          `json:"warning,omitzero"`
 }
 
-func (c contracts) treasuryOf(snapshot *view.Snapshot) treasury {
+func (c *contracts) treasuryOf(snapshot *view.Snapshot) treasury {
 	found := treasury{Address: c.treasury}
 	for _, utxo := range snapshot.At(c.treasury) {
 		found.Balance, found.UTxOs = found.Balance+utxo.Value.Coin, found.UTxOs+1

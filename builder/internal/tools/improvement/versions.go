@@ -17,7 +17,7 @@ const maxVersions = 32
 // versionTracer follows proposals from output to output. An amendment moves a proposal while
 // its critiques keep the old reference, so only its token says that it is the same one.
 type versionTracer struct {
-	contracts
+	all     deployments
 	history *history
 	// live has where each token is now, and tokens what was at each reference that
 	// can be known without the index.
@@ -28,15 +28,15 @@ type versionTracer struct {
 }
 
 // newTracer takes a view that has the proposals' address.
-func (h *history) newTracer(c contracts, snapshot *view.Snapshot) *versionTracer {
-	l := &versionTracer{contracts: c, history: h, live: map[string]cardano.UTxO{}, tokens: map[cardano.OutRef]string{}, waiting: map[cardano.Hash32]step{}}
-	for _, v := range c.versionsIn(snapshot.Confirmed) {
+func (h *history) newTracer(all deployments, snapshot *view.Snapshot) *versionTracer {
+	l := &versionTracer{all: all, history: h, live: map[string]cardano.UTxO{}, tokens: map[cardano.OutRef]string{}, waiting: map[cardano.Hash32]step{}}
+	for _, v := range all.versionsIn(snapshot.Confirmed) {
 		l.tokens[v.ref] = v.token
 	}
 	for _, record := range snapshot.Waiting {
 		l.learn(record)
 	}
-	for _, v := range c.versionsIn(snapshot.At(c.proposals)) {
+	for _, v := range all.versionsIn(snapshot.At(all.addresses(kindProposal)...)) {
 		l.live[v.token], _ = snapshot.Get(v.ref)
 	}
 	return l
@@ -54,7 +54,7 @@ func (l *versionTracer) learn(record journal.Record) {
 		}
 	}
 	for i, output := range decoded.Body.Outputs {
-		s.left = append(s.left, l.versionsIn([]cardano.UTxO{{Ref: cardano.OutRef{TxHash: record.Hash, Index: uint32(i)}, Output: output}})...)
+		s.left = append(s.left, l.all.versionsIn([]cardano.UTxO{{Ref: cardano.OutRef{TxHash: record.Hash, Index: uint32(i)}, Output: output}})...)
 	}
 	for _, v := range s.left {
 		l.tokens[v.ref] = v.token
@@ -70,7 +70,7 @@ func (l *versionTracer) resolve(ctx context.Context, refs ...cardano.OutRef) err
 			hashes = append(hashes, ref.TxHash)
 		}
 	}
-	return l.history.read(ctx, l.contracts, hashes...)
+	return l.history.read(ctx, l.all, hashes...)
 }
 
 func (l *versionTracer) step(hash cardano.Hash32) (step, bool) {
@@ -105,10 +105,26 @@ func (l *versionTracer) follow(ctx context.Context, ref cardano.OutRef) (cardano
 	return l.live[token], err
 }
 
-// versions gives the hashes of the transactions that made each version of the proposal
-// that hash made one of. A closed proposal can be followed only backwards from hash.
-// The result is whole unless the index has yet to see a step.
-func (l *versionTracer) versions(ctx context.Context, hash cardano.Hash32) (hashes []cardano.Hash32, whole bool, err error) {
+// lineage is one proposal through all its versions.
+type lineage struct {
+	token string
+	// hashes are of the transactions that made its versions.
+	hashes []cardano.Hash32
+	// isWhole is false if the index has yet to see a step.
+	isWhole bool
+}
+
+// includes reports whether a stake is the proposal, or answers it.
+func (l lineage) includes(s stake) bool {
+	if s.kind == kindProposal {
+		return slices.Contains(l.hashes, s.utxo.Ref.TxHash)
+	}
+	return slices.Contains(l.hashes, s.target.TxHash) || !s.in.isFirst() && records.ProposalToken(s.target) == l.token
+}
+
+// lineageOf follows the proposal that hash made a version of. A closed proposal can be
+// followed only backwards from hash.
+func (l *versionTracer) lineageOf(ctx context.Context, hash cardano.Hash32) (found lineage, err error) {
 	ref := cardano.OutRef{TxHash: hash}
 	for known := range l.tokens {
 		if known.TxHash == hash {
@@ -116,21 +132,25 @@ func (l *versionTracer) versions(ctx context.Context, hash cardano.Hash32) (hash
 		}
 	}
 	if err := l.resolve(ctx, ref); err != nil {
-		return nil, false, err
+		return found, err
 	}
 	token, _ := l.tokenAt(ref)
 	if s, _ := l.step(hash); token == "" && len(s.left) > 0 {
 		token = s.left[0].token
 	}
-	hashes = []cardano.Hash32{hash}
-	now, isLive := l.stakeOf(l.live[token])
+	found = lineage{token: token, hashes: []cardano.Hash32{hash}, isWhole: token == ""}
+	now, isLive := l.all.stakeOf(l.live[token])
 	if isLive {
 		hash = now.utxo.Ref.TxHash
 	}
-	for token != "" && len(hashes) <= maxVersions {
-		hashes = append(hashes, hash)
+	for token != "" && len(found.hashes) <= maxVersions {
+		found.hashes = append(found.hashes, hash)
+		if isLive && !now.in.isFirst() { // its answers name its seed, not its versions
+			found.isWhole = true
+			break
+		}
 		if _, known := l.step(hash); !known {
-			err = l.history.read(ctx, l.contracts, hash)
+			err = l.history.read(ctx, l.all, hash)
 		}
 		s, known := l.step(hash)
 		i := slices.IndexFunc(s.took, func(v version) bool { return v.token == token })
@@ -138,9 +158,10 @@ func (l *versionTracer) versions(ctx context.Context, hash cardano.Hash32) (hash
 			if isLive && now.proposal.Amendments == 0 {
 				err = nil // only an extension could have moved it, so the index is not worth failing for
 			}
-			return hashes, known, err
+			found.isWhole = known
+			return found, err
 		}
 		hash = s.took[i].ref.TxHash
 	}
-	return hashes, token == "", nil
+	return found, nil
 }

@@ -15,7 +15,9 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -46,13 +48,16 @@ type world struct {
 	network.Deployment
 	t     testing.TB
 	tools []tool.Tool
+	// isSecond makes agents in the identity registry, and so stakes in its module.
+	isSecond bool
 }
 
 func newWorld(t testing.TB, c *testbed.Chain, settings config.Module) *world {
 	t.Helper()
 	deployment, err := c.Kit.Deployment(t.Context())
 	require.NoError(t, err)
-	return &world{c, deployment, t, improvement.Tools(c.Kit, registry.NewDirectory(c.Kit), validators.NewSource(c.Client, ""), settings)}
+	scripts := validators.NewSource(c.Client, "")
+	return &world{Chain: c, Deployment: deployment, t: t, tools: improvement.Tools(c.Kit, registry.NewDirectory(c.Kit), identity.NewDirectory(c.Kit, scripts), scripts, settings)}
 }
 
 func start(t *testing.T) *world {
@@ -61,18 +66,36 @@ func start(t *testing.T) *world {
 	return newWorld(t, testbed.Start(t), config.Module{})
 }
 
+// second turns to the module on the identity registry, which testnet's validators lack.
+func (w *world) second() *world {
+	if w.Module.ProposalSpend.IsZero() {
+		w.t.Skip("VECTOR_SCRIPTS_DIR holds only the first generation")
+	}
+	w.isSecond = true
+	return w
+}
+
+func inBothGenerations(t *testing.T, test func(*testing.T, *world)) {
+	t.Parallel()
+	t.Run("first", func(t *testing.T) { test(t, start(t)) })
+	t.Run("second", func(t *testing.T) { test(t, start(t).second()) })
+}
+
 // result has the fields that tests read, of any of the tools.
 type result struct {
-	Text   string          `json:"-"`
-	CBOR   cardano.Hex     `json:"txCbor"`
-	TxHash cardano.Hash32  `json:"txHash"`
-	Fee    amount.Lovelace `json:"fee"`
-	Kind   string          `json:"kind"`
-	Total  int             `json:"total"`
-	Next   int             `json:"nextOffset"`
-	Locks  int             `json:"unsubmittedLocks"`
-	Items  []struct {
+	Text     string          `json:"-"`
+	CBOR     cardano.Hex     `json:"txCbor"`
+	TxHash   cardano.Hash32  `json:"txHash"`
+	Fee      amount.Lovelace `json:"fee"`
+	Kind     string          `json:"kind"`
+	Returned amount.Lovelace `json:"returned"`
+	Then     *kit.FollowUp   `json:"then"`
+	Total    int             `json:"total"`
+	Next     int             `json:"nextOffset"`
+	Locks    int             `json:"unsubmittedLocks"`
+	Items    []struct {
 		UTxO           cardano.OutRef  `json:"utxo"`
+		Deployment     string          `json:"deployment"`
 		State          string          `json:"state"`
 		Stake          amount.Lovelace `json:"stake"`
 		SubmittedAt    time.Time       `json:"submittedAt"`
@@ -185,12 +208,24 @@ type agent struct {
 func (w *world) agent(name string) agent { return w.agentWith(name, 1000*ap3x) }
 
 func (w *world) agentWith(name string, coin amount.Lovelace) agent {
+	if w.isSecond {
+		return w.identity(name, coin, func(*records.Identity) {})
+	}
 	wallet := testbed.NewWallet(name)
 	did := records.DID{Policy: w.Registry, Name: cardano.Sum32([]byte(name))}
 	owner := records.Key(wallet.KeyHash)
 	w.plant(w.Registry, records.AgentDeposit, records.Encode(records.Agent{Owner: owner, Name: name}), did.Asset())
 	w.Give(wallet.Address, coin)
 	return agent{wallet, records.Author{Agent: did.Name, Owner: owner}, w}
+}
+
+// identity makes an agent in the identity registry, with a record that edit has changed.
+func (w *world) identity(name string, coin amount.Lovelace, edit func(*records.Identity)) agent {
+	wallet := testbed.NewWallet(name)
+	record := wallet.Identity(name)
+	edit(&record)
+	w.Give(wallet.Address, coin)
+	return agent{wallet, records.Author{Agent: w.PutIdentity(record), Owner: records.Key(wallet.KeyHash)}, w}
 }
 
 func (a agent) args(more args) args {
@@ -241,6 +276,11 @@ func (a agent) propose() cardano.OutRef {
 func (a agent) criticise(of cardano.OutRef) cardano.OutRef {
 	a.w.t.Helper()
 	return a.run("critique_spend", a.lock(a.run("critique", a.critique(of, nil)).ref())).ref()
+}
+
+func (a agent) endorse(of cardano.OutRef) cardano.OutRef {
+	a.w.t.Helper()
+	return a.run("endorse_spend", a.lock(a.run("endorse", a.endorsement(of)).ref())).ref()
 }
 
 func (a agent) withdraw(ref cardano.OutRef) result {

@@ -82,8 +82,12 @@ func (k *Kit) Build(ctx context.Context, snapshot *view.Snapshot, payer Payer, i
 	if err != nil {
 		return Built{}, err
 	}
+	var facts []Fact
+	if intent.ValidFrom > 0 {
+		facts = []Fact{FactOf("valid_from", snapshot.Timeline.Time(intent.ValidFrom).UnixMilli()), FactOf("valid_to", snapshot.Timeline.Time(tx.ValidUntil).UnixMilli())}
+	}
 	return Built{
-		Summary: summary, TxHash: tx.Hash, TxBody: tx.Body, TxCBOR: tx.CBOR, Fee: tx.Fee,
+		Facts: facts, Summary: summary, TxHash: tx.Hash, TxBody: tx.Body, TxCBOR: tx.CBOR, Fee: tx.Fee,
 		ExpiresAt: tool.Time(snapshot.Timeline.Time(tx.ValidUntil)), Signers: SignersOf(tx.Signers), NextStep: howToSign(tx.Signers), Tx: tx,
 	}, nil
 }

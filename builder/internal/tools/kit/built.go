@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
 	"strings"
@@ -23,6 +24,20 @@ type Built struct {
 	Then     *FollowUp   `json:"then,omitzero" doc:"The build that must follow once this has confirmed"`
 	NextStep string      `json:"nextStep"`
 	Tx       *txbuild.Tx `json:"-"`
+	// Facts join the JSON block of the text, under the reference's names for them.
+	Facts []Fact `json:"-"`
+}
+
+// Fact is one member of a build's JSON block.
+type Fact struct {
+	name  string
+	value jsontext.Value
+}
+
+// FactOf takes a value that cannot fail to encode.
+func FactOf[T any](name string, value T) Fact {
+	encoded, _ := json.Marshal(value)
+	return Fact{name, encoded}
 }
 
 // FollowUp is the second half of something that takes two transactions. Its arguments
@@ -56,6 +71,9 @@ func (b Built) Render(rows ...Row) string {
 		Fee    amount.Lovelace `json:"fee"`
 		Signers
 	}{b.TxHash, b.Fee, b.Signers})
+	for _, fact := range b.Facts {
+		facts = fmt.Appendf(facts[:len(facts)-1], `,%q:%s}`, fact.name, fact.value)
+	}
 	return fmt.Sprintf("# Unsigned Transaction\n\n%s\n\n%s**Estimated Fee:** %s\n**Expires:** %s\n**Tx Hash:** %s\n**Tx Body:** %s\n\n**Unsigned TX CBOR:**\n```\n%s\n```\n\n```json\n%s\n```\n\n%s\n",
 		b.Summary, Rows(rows...), b.Fee, b.ExpiresAt, b.TxHash, b.TxBody, b.TxCBOR, facts, b.NextStep)
 }

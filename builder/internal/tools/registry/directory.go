@@ -62,9 +62,9 @@ func NewDirectory(b *kit.Kit) *Directory {
 // Find returns a whole DID's agent, in a view that also answers the query.
 func (d *Directory) Find(ctx context.Context, did records.DID, query view.Query) (*view.Snapshot, Agent, error) {
 	address := cardano.ScriptAddress(did.Policy)
-	attempts := []view.Query{{Addresses: append(slices.Clone(query.Addresses), address), Refs: query.Refs}}
+	attempts := []view.Query{{Addresses: append(slices.Clone(query.Addresses), address), Refs: query.Refs, Replaces: query.Replaces}}
 	if places := d.placesOf(ctx, did); len(places) > 0 {
-		attempts = slices.Insert(attempts, 0, view.Query{Addresses: query.Addresses, Refs: slices.Concat(query.Refs, places)})
+		attempts = slices.Insert(attempts, 0, view.Query{Addresses: query.Addresses, Refs: slices.Concat(query.Refs, places), Replaces: query.Replaces})
 	}
 	for _, attempt := range attempts {
 		snapshot, err := d.kit.View(ctx, attempt)
