@@ -2,11 +2,9 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/blinklabs-io/gouroboros/cbor"
 	"github.com/blinklabs-io/gouroboros/ledger/common"
 	"github.com/blinklabs-io/plutigo/cek"
 	"github.com/blinklabs-io/plutigo/data"
@@ -80,9 +78,9 @@ func (p *Params) CheckScript(script cardano.Script) error {
 }
 
 func (p *Params) prepare(script cardano.Script) (*cek.PreparedProgram, error) {
-	var flat []byte
-	if _, err := cbor.DecodeExact(script.Bytes, &flat); err != nil {
-		return nil, errors.New("it is not one CBOR byte string")
+	flat, err := flatOf(script)
+	if err != nil {
+		return nil, err
 	}
 	rules := syn.ProgramContext{LedgerLanguage: languageVersions[script.Language], ProtocolMajor: p.ProtocolMajor}
 	program, err := cek.PrepareProgram(flat, rules)
