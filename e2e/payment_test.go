@@ -47,7 +47,7 @@ func TestAPaymentByTextAloneAsWithTheReference(t *testing.T) {
 	fenced := func(result harness.Result) string {
 		blocks := regexp.MustCompile("CBOR:(?:\\*\\*)?\n```\n([0-9a-f]+)\n```").FindAllStringSubmatch(result.Text, -1)
 		require.Len(t, blocks, 1, result.Text)
-		require.Equal(t, 2, strings.Count(result.Text, "```"))
+		require.Equal(t, 1, strings.Count(result.Text, "\n```\n"+blocks[0][1]))
 		return blocks[0][1]
 	}
 	built := s.OK(sendCoin, s.own(harness.Args{"recipientAddress": shop, "amount": 5}))

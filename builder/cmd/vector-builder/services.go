@@ -66,6 +66,9 @@ func startServices(settings config.Config) (*services, error) {
 	s.kit = kit.New(view.Config{
 		Chain: s.chain.Services(), Journal: store, Network: settings.Chain.Network, Explorer: settings.Chain.Explorer,
 	})
+	if s.journal != nil {
+		s.kit.KeepScriptsIn(s.journal)
+	}
 	s.scripts = validators.NewSource(s.chain, validators.Folder(settings.Scripts))
 	return s, nil
 }

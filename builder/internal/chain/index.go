@@ -37,18 +37,18 @@ func (c *Client) AssetUTxOs(ctx context.Context, assets ...cardano.Asset) ([]car
 	return slices.CompactFunc(sorted(utxos), func(a, b cardano.UTxO) bool { return a.Ref == b.Ref }), nil
 }
 
-// Script returns the Plutus script that has this hash.
+// Script returns the script that has this hash.
 func (c *Client) Script(ctx context.Context, hash cardano.Hash28) (cardano.Script, error) {
 	found, err := ask[koios.ScriptInfo](ctx, c, lookup{name: "script_info", body: koios.ScriptQuery{Hashes: []cardano.Hash28{hash}}})
 	if err != nil {
 		return cardano.Script{}, err
 	}
 	for _, row := range found.rows {
-		if script := row.Plutus(); script != nil && script.Hash() == hash {
+		if script := row.Any(); script != nil && script.Hash() == hash {
 			return *script, nil
 		}
 	}
-	return cardano.Script{}, fault.New(fault.NotFound, "Koios has no Plutus script whose hash is %s", hash)
+	return cardano.Script{}, fault.New(fault.NotFound, "Koios has no script whose hash is %s", hash)
 }
 
 // Datum returns the CBOR that has this hash.

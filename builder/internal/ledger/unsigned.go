@@ -14,6 +14,7 @@ const WitnessSize = 101
 // Draft is what the rules can say of a transaction that is not fully signed.
 type Draft struct {
 	Violations Violations
+	Needs      Needs
 	// Signers are those who have yet to sign.
 	Signers Signers
 	// Units are those that the redeemers declare.
@@ -32,7 +33,7 @@ func (e Env) CheckUnsigned(cbor []byte, utxos []cardano.UTxO) Draft {
 	if err != nil {
 		return Draft{Violations: unreadable(err)}
 	}
-	draft := Draft{Signers: needs.Signers()}
+	draft := Draft{Needs: needs, Signers: needs.Signers()}
 	for _, redeemer := range s.tx.WitnessSet.WsRedeemers.Iter() {
 		draft.Units = draft.Units.Plus(unitsOf(redeemer.ExUnits))
 	}

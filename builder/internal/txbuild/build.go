@@ -136,9 +136,9 @@ func (d *draft) start() error {
 	}
 	for _, mint := range d.Mints {
 		if mint.Quantity > 0 {
-			d.surplus.Add(mint.magnitude())
+			d.surplus.Add(mint.Magnitude())
 		} else {
-			d.surplus.Sub(mint.magnitude())
+			d.surplus.Sub(mint.Magnitude())
 		}
 	}
 	d.pool = d.newPool()

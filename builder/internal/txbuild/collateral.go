@@ -32,8 +32,8 @@ func (d *draft) pledge() error {
 	if d.pledgeFrom(all, need) || len(d.wallet.Avoid) == 0 && d.pledgeWhole(all, need) {
 		return nil
 	}
-	return fault.New(CodeNoCollateral, "running a script needs %s of collateral from at most %d of the wallet's UTxOs, with enough left to return any tokens. Add a few AP3X to the wallet.",
-		need, d.params.MaxCollateralInputs)
+	return fault.New(CodeNoCollateral, "running a script needs %s of collateral from at most %d of the wallet's UTxOs, with enough left to return any tokens. %s",
+		need, d.params.MaxCollateralInputs, fundTheFee)
 }
 
 // pledgeFrom tries one UTxO, with as few tokens as possible, and then the largest

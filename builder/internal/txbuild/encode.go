@@ -113,7 +113,7 @@ func appendMints(b []byte, mints []Mint) []byte {
 	var tokens []cardano.Token
 	signed := make(map[cardano.Asset]int64, len(mints))
 	for _, mint := range mints {
-		tokens = append(tokens, mint.magnitude().Tokens...)
+		tokens = append(tokens, mint.Magnitude().Tokens...)
 		signed[mint.Asset] = mint.Quantity
 	}
 	return cardano.NewValue(0, tokens...).AppendTokens(b, func(b []byte, t cardano.Token) []byte { return wire.Int(b, signed[t.Asset]) })

@@ -56,6 +56,12 @@ func Metadatum(text []byte) ([]byte, error) {
 	return metadataReader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(text))}.appendValue(nil)
 }
 
+// HasLabels reports whether the JSON has its values under labels already.
+func HasLabels(text []byte) bool {
+	values, err := byLabel(text)
+	return err != nil || !bytes.Equal(values[MessageLabel], text)
+}
+
 func checkJSON(text []byte) error {
 	if len(text) > maxMetadataJSON {
 		return fmt.Errorf("is %d bytes, far more than a transaction can hold", len(text))

@@ -138,7 +138,8 @@ func (s *scripts) raiseBudgets(used map[ledger.Pointer]ledger.Units, limit ledge
 	}
 }
 
-func (m Mint) magnitude() cardano.Value {
+// Magnitude is what is minted or burnt.
+func (m Mint) Magnitude() cardano.Value {
 	return cardano.Value{Tokens: []cardano.Token{{Asset: m.Asset, Quantity: amount.Quantity(max(m.Quantity, -m.Quantity))}}}
 }
 

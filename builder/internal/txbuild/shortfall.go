@@ -9,6 +9,8 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
+const fundTheFee = "Fund the fee: send the wallet a few AP3X."
+
 func (d *draft) insufficientToken(asset cardano.Asset) error {
 	held := d.held().Quantity(asset)
 	needed := new(big.Int).Sub(held, d.surplus.Quantity(asset))
@@ -22,9 +24,15 @@ func (d *draft) insufficientCoin(lacking amount.Lovelace) error {
 	if len(d.wallet.Avoid) > 0 {
 		return errSteered
 	}
-	var sent cardano.Tally
+	var sent, released cardano.Tally
 	for _, output := range d.Outputs {
 		sent.Add(cardano.Value{Coin: output.Value.Coin})
+	}
+	for _, spend := range d.Spends {
+		released.Add(cardano.Value{Coin: spend.UTxO.Value.Coin})
+	}
+	if sent.Coin.Cmp(&released.Coin) <= 0 && d.Sweep.To.IsZero() { // there is no payment to make smaller
+		return d.wallet.shortOf(fundTheFee, "the wallet is at least %s short of a fee of %s or more, and of what the ledger requires in change", lacking, d.fee)
 	}
 	var change amount.Lovelace
 	for _, output := range d.change {
@@ -50,7 +58,11 @@ func (d *draft) holder() string {
 }
 
 func (w Wallet) insufficient(format string, args ...any) error {
-	message := "insufficient funds: " + fmt.Sprintf(format, args...) + ". Fund the wallet or send less."
+	return w.shortOf("Fund the wallet or send less.", format, args...)
+}
+
+func (w Wallet) shortOf(advice, format string, args ...any) error {
+	message := "insufficient funds: " + fmt.Sprintf(format, args...) + ". " + advice
 	for _, utxo := range w.UTxOs {
 		if utxo.Script != nil {
 			message += fmt.Sprintf(" UTxO %s holds %s but carries a reference script, so it is spent only if named in inputs.", utxo.Ref, utxo.Value.Coin)

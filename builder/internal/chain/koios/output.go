@@ -70,6 +70,8 @@ type Script struct {
 	Type  string       `json:"type"`
 	Bytes *cardano.Hex `json:"bytes"`
 	Size  *int         `json:"size"`
+	// Value is a native script, as cardano-cli writes it.
+	Value jsontext.Value `json:"value"`
 }
 
 // ReferenceScript is a script on an output.
@@ -85,7 +87,8 @@ var scriptTypes = []string{
 // ScriptOf converts a script.
 func ScriptOf(script cardano.Script) Script {
 	if script.Language == cardano.Native {
-		return Script{Type: scriptTypes[cardano.Native]}
+		rule, _ := cardano.ParseNative(script.Bytes) // the ledger has read it
+		return Script{Type: scriptTypes[cardano.Native], Value: jsontext.Value(rule.JSON())}
 	}
 	return Script{Type: scriptTypes[script.Language], Bytes: new(cardano.Hex(script.Bytes)), Size: new(len(script.Bytes))}
 }
@@ -97,6 +100,14 @@ func (s Script) Plutus() *cardano.Script {
 		return nil
 	}
 	return &cardano.Script{Language: cardano.Language(language), Bytes: *s.Bytes}
+}
+
+// Any is Plutus for a script that may be native. Check its hash: JSON does not say how it was encoded.
+func (s Script) Any() *cardano.Script {
+	if rule, err := cardano.ParseNativeJSON(s.Value); err == nil {
+		return new(rule.Script())
+	}
+	return s.Plutus()
 }
 
 // OutputOf converts a UTxO, with every column filled.

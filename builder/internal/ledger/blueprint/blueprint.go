@@ -176,7 +176,7 @@ func Select(contracts []Contract, name string) (Contract, error) {
 		found = pick(func(title string) bool { return strings.HasSuffix(title, "."+short) })
 	}
 	if len(found) == 1 {
-		return found[0].withSiblings(contracts), nil
+		return found[0].Among(contracts), nil
 	}
 	const most = 30
 	var titles []string
@@ -186,9 +186,9 @@ func Select(contracts []Contract, name string) (Contract, error) {
 	return Contract{}, fmt.Errorf("must name one of the blueprint's %d validators: %s", len(contracts), strings.Join(titles, ", "))
 }
 
-// withSiblings adds the other uses of the same script, which older compilers list under
+// Among adds the other uses of the same script, which older compilers list under
 // titles of their own, and drops the definitions that none of them needs.
-func (c Contract) withSiblings(all []Contract) Contract {
+func (c Contract) Among(all []Contract) Contract {
 	for _, other := range all {
 		if other.Title != c.Title && c.Language != cardano.PlutusV3 && bytes.Equal(other.Code, c.Code) {
 			c.Purposes = slices.Concat(c.Purposes, other.Purposes)

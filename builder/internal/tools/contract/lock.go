@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
@@ -11,99 +12,82 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
-	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 // defaultCoin is what an output gets, or its minimum if more, unless the caller chooses.
 const defaultCoin = 2 * amount.PerAP3X
 
-// overhead is about what a small transaction holds beside a script or a datum.
-const overhead = 500
-
 type deployment struct {
 	kit.Payer
-	Script     cardano.Hex      `json:"scriptCbor"`
-	ScriptType string           `json:"scriptType" enum:"PlutusV1,PlutusV2,PlutusV3"`
-	Datum      tool.JSON        `json:"initialDatum,omitzero"`
-	Coin       *amount.Lovelace `json:"lovelaceAmount,omitzero" doc:"2000000 by default"`
-	Publish    bool             `json:"publish,omitzero" doc:"Lock nothing: keep the script in a UTxO of the wallet, for scriptRef"`
+	compose.Source
+	Datum   tool.JSON        `json:"initialDatum,omitzero"`
+	Coin    *amount.Lovelace `json:"lovelaceAmount,omitzero" doc:"2000000 by default"`
+	Trial   tool.JSON        `json:"trialSpend,omitzero"`
+	Publish bool             `json:"publish,omitzero" doc:"Lock nothing: keep the script in a UTxO of the wallet, for scriptRef"`
 }
 
 func (t tools) deploy(ctx context.Context, in deployment) (built, error) {
-	if in.Publish && in.Datum != "" {
-		return built{}, fault.Invalid("initialDatum", "does not go with publish, which locks nothing. Lock with vector_build_interact_contract.")
+	if in.Publish && in.Datum+in.Trial != "" {
+		return built{}, fault.Invalid("initialDatum", "neither it nor trialSpend goes with publish, which locks nothing. Lock with vector_build_interact_contract.")
 	}
-	datum, err := readData("initialDatum", in.Datum)
-	if err != nil {
-		return built{}, err
-	}
-	script, err := readScript(in.Script, in.ScriptType)
-	if err != nil {
-		return built{}, err
-	}
-	snapshot, err := t.viewFor(ctx, in.Query(), script)
+	script, err := in.Resolve(ctx, t.Kit, "")
 	if err != nil {
 		return built{}, err
 	}
 	if !in.Publish {
-		return t.lock(ctx, snapshot, in.Payer, script, datum, in.Coin, nil)
+		return t.lock(ctx, interaction{Payer: in.Payer, Datum: in.Datum, Coin: in.Coin, Trial: in.Trial}, script, "initialDatum")
 	}
-	return t.create(ctx, snapshot, in.Payer, newBuilt(publish, script), cardano.Output{Address: in.ChangeAddress, Script: &script}, in.Coin,
-		"Publishes the script in a UTxO of this wallet, with %s that payments leave alone. Pass that UTxO as scriptRef.")
-}
-
-// viewFor answers the query, and refuses a script that the chain could never run.
-func (t tools) viewFor(ctx context.Context, query view.Query, script cardano.Script) (*view.Snapshot, error) {
-	snapshot, err := t.View(ctx, query)
-	if err != nil {
-		return nil, err
+	snapshot, err := t.View(ctx, in.Query())
+	if err == nil {
+		err = script.CheckRunnable(snapshot.Params)
 	}
-	if err := snapshot.Params.CheckScript(script); err != nil {
-		return nil, fault.Invalid("scriptCbor", "is not a %s script that this chain can run, so funds at its address could never be spent: %s. Check the bytes and scriptType.",
-			script.Language, untrusted.Clean(err.Error(), maxShownCause))
-	}
-	return snapshot, checkFits(snapshot, "scriptCbor", script.Bytes)
-}
-
-// checkFits refuses what a spend, or the publishing before it, would have to carry and could not.
-func checkFits(snapshot *view.Snapshot, field string, content []byte) error {
-	if most := int(snapshot.Params.MaxTxSize) - overhead; len(content) > most {
-		return fault.New(fault.TooLarge, "%s is %d bytes, and a transaction has room for %d, so funds locked with it could never be spent.", field, len(content), most)
-	}
-	return nil
-}
-
-func (t tools) lock(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, script cardano.Script, datum []byte, coin *amount.Lovelace, assets tool.Assets) (built, error) {
-	value, err := assets.With(0, "assets")
 	if err != nil {
 		return built{}, err
 	}
+	output := cardano.Output{Address: in.ChangeAddress, Value: cardano.Value{Coin: coinOrDefault(in.Coin)}, Script: new(script.Script())}
+	return t.create(ctx, snapshot, in.Payer, newBuilt(publish, script), output, in.Coin,
+		"Publishes the script in a UTxO of this wallet, with %s that payments leave alone. Pass that UTxO as scriptRef.")
+}
+
+func coinOrDefault(coin *amount.Lovelace) amount.Lovelace {
+	if coin == nil {
+		return defaultCoin
+	}
+	return *coin
+}
+
+func (t tools) lock(ctx context.Context, in interaction, script compose.Script, datumField string) (built, error) {
 	out, summary := newBuilt(lock, script), "Locks %s at the script."
-	if len(assets) > 0 {
-		summary = fmt.Sprintf("Locks %%s and %d token(s) at the script.", len(assets))
+	composer, err := compose.New(ctx, t.Kit, in.Payer, in.Query(), script)
+	if err != nil {
+		return out, err
 	}
-	output := cardano.Output{Address: out.Address, Value: value, Datum: datum}
-	if script.Language == cardano.PlutusV1 {
-		if err := checkFits(snapshot, "the datum", datum); err != nil {
-			return out, err
-		}
-		out.DatumHash = cardano.Sum32(datum)
-		output.Datum, output.DatumHash = nil, out.DatumHash
-		summary += " PlutusV1 cannot read an inline datum, so only its hash goes on chain. Keep the datum: spending needs it."
+	output := cardano.Output{Address: out.Address}
+	if output.Value, err = composer.Value(in.Assets, new(txbuild.Intent), "assets"); err != nil {
+		return out, err
 	}
-	return t.create(ctx, snapshot, payer, out, output, coin, summary)
+	output.Value.Coin = coinOrDefault(in.Coin)
+	output, err = composer.Lock(ctx, script, compose.Lock{Output: output, Datum: in.Datum, Trial: in.Trial, DatumField: datumField, TrialField: "trialSpend"})
+	if err != nil {
+		return out, err
+	}
+	if in.Trial != "" {
+		summary += " The trial spend passed."
+	}
+	if out.DatumHash = output.DatumHash; !out.DatumHash.IsZero() {
+		summary += " " + compose.KeepTheDatum
+	}
+	return t.create(ctx, composer.Snapshot(), in.Payer, out, output, in.Coin, summary)
 }
 
 // create builds a transaction whose first output is the given one. The summary has a
-// place for its coin.
-func (t tools) create(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, out built, output cardano.Output, coin *amount.Lovelace, summary string) (built, error) {
-	out.Lovelace = max(defaultCoin, snapshot.Params.MinCoin(output))
-	if coin != nil {
-		out.Lovelace = *coin
+// place for its value.
+func (t tools) create(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, out built, output cardano.Output, chosen *amount.Lovelace, summary string) (built, error) {
+	if chosen == nil {
+		output = txbuild.AtLeastMinimum(snapshot.Params, output)
 	}
-	output.Value.Coin = out.Lovelace
 	var err error
-	out.Built, err = t.Build(ctx, snapshot, payer, txbuild.Intent{Outputs: []cardano.Output{output}}, fmt.Sprintf(summary, out.Lovelace))
-	out.UTxO = cardano.OutRef{TxHash: out.TxHash}
+	out.Built, err = t.Build(ctx, snapshot, payer, txbuild.Intent{Outputs: []cardano.Output{output}}, fmt.Sprintf(summary, compose.Describe(output.Value)))
+	out.Lovelace, out.UTxO = output.Value.Coin, cardano.OutRef{TxHash: out.TxHash}
 	return out, err
 }

@@ -42,7 +42,8 @@ func (k *Kit) Wallet(ctx context.Context, snapshot *view.Snapshot, payer Payer) 
 // wallet also names the latest of the builds that it steers clear of.
 func (k *Kit) wallet(ctx context.Context, snapshot *view.Snapshot, payer Payer) (txbuild.Wallet, cardano.Hash32, error) {
 	wallet := txbuild.Wallet{Address: payer.ChangeAddress, UTxOs: snapshot.At(payer.ChangeAddress.Wallet()...)}
-	if _, err := payer.Key(); err != nil {
+	var err error
+	if wallet.Script, err = k.walletScript(ctx, payer); err != nil {
 		return wallet, cardano.Hash32{}, err
 	}
 	recent, err := k.journal.Recent(ctx, steeringKey(ctx, payer))

@@ -18,12 +18,16 @@ type Kit struct {
 	journal journal.Store
 	// turns let the builds of one caller and wallet follow one another.
 	turns [256]sync.Mutex
+	// collecting keeps witnesses that arrive together from overwriting one another.
+	collecting sync.Mutex
+	seen       seenScripts
+	owned      []Owned
 }
 
 // New does no I/O.
 func New(config view.Config) *Kit {
 	reader := view.NewReader(config)
-	return &Kit{Reader: reader, Tracker: tracker.New(config.Chain, config.Journal, reader), journal: config.Journal}
+	return &Kit{Reader: reader, Tracker: tracker.New(config.Chain, config.Journal, reader), journal: config.Journal, seen: newSeenScripts()}
 }
 
 // Spec describes a tool that reads the chain and changes nothing on it.

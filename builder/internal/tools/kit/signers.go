@@ -1,8 +1,10 @@
 package kit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -21,6 +23,18 @@ func SignersOf(signers ledger.Signers) Signers {
 		shown.Needed = signers.Needed
 	}
 	return shown
+}
+
+// Sentence says who has yet to sign.
+func (s Signers) Sentence() string {
+	if len(s.RequiredSigners) == 0 {
+		return "It needs no more signatures."
+	}
+	keys := make([]string, len(s.RequiredSigners))
+	for i, signer := range s.RequiredSigners {
+		keys[i] = fmt.Sprintf("%s %v", signer.Key, signer.Roles)
+	}
+	return fmt.Sprintf("It still needs %d signature(s), from: %s.", cmp.Or(s.Needed, len(keys)), strings.Join(keys, ", "))
 }
 
 // AddRole names the part that a signer plays in a contract, such as "controller".

@@ -19,19 +19,20 @@ type addressPage struct {
 
 // holding is a quantity of a token, which across UTxOs may pass 64 bits.
 type holding struct {
-	Policy   cardano.Hash28 `json:"policyId"`
-	NameHex  string         `json:"assetNameHex"`
-	Name     string         `json:"assetName,omitempty" doc:"The name, if it is plain text. Anyone can mint any name."`
-	Quantity string         `json:"quantity"`
-	label    string
+	Policy      cardano.Hash28 `json:"policyId"`
+	NameHex     string         `json:"assetNameHex"`
+	Name        string         `json:"assetName,omitempty" doc:"The name, if it is plain text, after any CIP-67 label. Anyone can mint any name."`
+	Fingerprint string         `json:"fingerprint"`
+	Quantity    string         `json:"quantity"`
+	label       string
 }
 
 func newHolding(asset cardano.Asset, quantity *big.Int) holding {
-	return holding{Policy: asset.Policy, NameHex: asset.NameHex(), Name: asset.NameText(), Quantity: quantity.String(), label: asset.Label()}
+	return holding{Policy: asset.Policy, NameHex: asset.NameHex(), Name: asset.NameText(), Fingerprint: asset.Fingerprint(), Quantity: quantity.String(), label: asset.Label()}
 }
 
 func (h holding) String() string {
-	return fmt.Sprintf("%s %s (Policy: %s, name in hex: %s)", h.Quantity, h.label, h.Policy, h.NameHex)
+	return fmt.Sprintf("%s %s (Policy: %s, name in hex: %s, %s)", h.Quantity, h.label, h.Policy, h.NameHex, h.Fingerprint)
 }
 
 // coinSum is a signed sum of lovelace: a decimal string in JSON, and AP3X in text.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -15,8 +16,8 @@ import (
 )
 
 type dryRunQuery struct {
-	TxCBOR        cardano.Hex       `json:"txCbor,omitzero"`
-	Outputs       []requestedOutput `json:"outputs,omitzero" max:"500"`
+	TxCBOR        tx.CBOR           `json:"txCbor,omitzero"`
+	Outputs       []compose.Payment `json:"outputs,omitzero" max:"500"`
 	ChangeAddress cardano.Address   `json:"changeAddress,omitzero"`
 	Metadata      tool.JSON         `json:"metadata,omitzero"`
 }
@@ -27,7 +28,8 @@ type verdict struct {
 	Fee     amount.Lovelace `json:"fee"`
 	Memory  amount.Quantity `json:"memoryUnits"`
 	CPU     amount.Quantity `json:"cpuUnits"`
-	Note    string          `json:"note"`
+	kit.Signers
+	Note string `json:"note"`
 }
 
 func (t tools) dryRun(ctx context.Context, in dryRunQuery) (verdict, error) {
@@ -37,16 +39,18 @@ func (t tools) dryRun(ctx context.Context, in dryRunQuery) (verdict, error) {
 	case len(in.Outputs) == 0 || in.ChangeAddress.IsZero():
 		return verdict{}, fault.Invalid("txCbor", "give txCbor, or outputs with changeAddress.")
 	}
-	payment := multiPayment{Payer: kit.Payer{ChangeAddress: in.ChangeAddress}, Outputs: in.Outputs}
-	payment.Metadata = in.Metadata
-	snapshot, intent, err := t.multiIntent(ctx, payment)
+	payment := composition{Payer: kit.Payer{ChangeAddress: in.ChangeAddress}, paymentOptions: paymentOptions{Metadata: in.Metadata}}
+	for _, output := range in.Outputs {
+		payment.Outputs = append(payment.Outputs, compose.Output{Payment: output})
+	}
+	snapshot, intent, err := t.composeIntent(ctx, payment)
 	if err != nil {
 		return verdict{}, err
 	}
 	out := verdict{Note: "Nothing was built or sent."}
 	switch draft, err := t.Draft(ctx, snapshot, payment.Payer, intent); fault.CodeOf(err) {
 	case "":
-		out.Valid, out.Fee = true, draft.Fee
+		out.Valid, out.Fee, out.Signers = true, draft.Fee, kit.SignersOf(draft.Signers)
 	case txbuild.CodeInsufficientFunds, txbuild.CodeBelowMinimum, txbuild.CodeLedgerRule, fault.TooLarge:
 		out.Reasons = []string{err.Error()}
 	default:
@@ -65,7 +69,10 @@ func (t tools) dryRunCBOR(ctx context.Context, cbor []byte) (verdict, error) {
 	out := verdict{
 		Valid: draft.Violations == nil && decoded.IsValid, Fee: body.Fee,
 		Memory: amount.Quantity(draft.Units.Memory), CPU: amount.Quantity(draft.Units.CPU),
-		Note: fmt.Sprintf("Nothing was sent. It still needs %d signature(s).", draft.Signers.Needed),
+		Signers: kit.SignersOf(draft.Signers), Note: "Nothing was sent.",
+	}
+	if len(draft.Needs.Inputs) > 0 { // otherwise they could not be read
+		out.Note += " " + out.Sentence()
 	}
 	for _, violation := range draft.Violations {
 		out.Reasons = append(out.Reasons, violation.Error())

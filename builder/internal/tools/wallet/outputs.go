@@ -1,28 +1,21 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
-	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
-type requestedOutput struct {
-	Address  cardano.Address `json:"address"`
-	Lovelace amount.Lovelace `json:"lovelace"`
-	Assets   tool.Assets     `json:"assets,omitzero" doc:"Policy id + hex name: quantity"`
-}
-
-type multiPayment struct {
+type composition struct {
 	kit.Payer
-	// The ledger's size limit admits at most about 430 outputs.
-	Outputs []requestedOutput `json:"outputs" min:"1" max:"500"`
+	compose.Composition
 	paymentOptions
 }
 
@@ -32,30 +25,27 @@ type builtOutputs struct {
 	Lovelace amount.Lovelace `json:"lovelace"`
 }
 
-func (t tools) multiIntent(ctx context.Context, in multiPayment) (*view.Snapshot, txbuild.Intent, error) {
-	outputs, recipients := make([]cardano.Output, len(in.Outputs)), make([]cardano.Address, len(in.Outputs))
-	for i, requested := range in.Outputs {
-		value, err := requested.Assets.With(requested.Lovelace, fmt.Sprintf("outputs[%d].assets", i))
-		if err != nil {
-			return nil, txbuild.Intent{}, err
-		}
-		outputs[i], recipients[i] = cardano.Output{Address: requested.Address, Value: value}, requested.Address
+func (t tools) composeIntent(ctx context.Context, in composition) (*view.Snapshot, txbuild.Intent, error) {
+	if len(in.Outputs)+len(in.Spends)+len(in.Mints) == 0 && in.Metadata == "" {
+		return nil, txbuild.Intent{}, fault.Invalid("outputs", "give at least 1, or else scriptInputs, mint or metadata.")
 	}
-	snapshot, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, recipients...)
-	intent.Outputs = outputs
-	return snapshot, intent, err
+	composer, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, in.Composition)
+	if err != nil {
+		return nil, intent, err
+	}
+	return composer.Snapshot(), intent, nil
 }
 
-func (t tools) sendMany(ctx context.Context, in multiPayment) (out builtOutputs, err error) {
-	snapshot, intent, err := t.multiIntent(ctx, in)
+func (t tools) compose(ctx context.Context, in composition) (out builtOutputs, err error) {
+	snapshot, intent, err := t.composeIntent(ctx, in)
 	if err != nil {
 		return out, err
 	}
-	out.Outputs = len(in.Outputs)
-	for _, output := range in.Outputs {
-		out.Lovelace += output.Lovelace // a sum that wraps cannot be funded
+	out.Outputs = len(intent.Outputs)
+	for _, output := range intent.Outputs {
+		out.Lovelace += output.Value.Coin // a sum that wraps cannot be funded
 	}
-	out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, fmt.Sprintf("Sends %s in %d output(s).", out.Lovelace, out.Outputs))
+	out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, cmp.Or(compose.Summarise(intent), "Publishes metadata, and pays only the fee."))
 	return out, err
 }
 

@@ -5,37 +5,31 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
-	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-// CodeScriptRecipient refuses a plain payment that a script would probably keep.
-const CodeScriptRecipient fault.Code = "script_recipient"
-
 // paymentOptions are the arguments that all plain payments share.
 type paymentOptions struct {
-	Metadata           tool.JSON        `json:"metadata,omitzero" doc:"JSON for label 674"`
+	Metadata           tool.JSON        `json:"metadata,omitzero" doc:"JSON for label 674, or by label"`
 	Inputs             []cardano.OutRef `json:"inputs,omitzero" doc:"Spend exactly these, as hash#index"`
 	AllowScriptAddress bool             `json:"allowScriptAddress,omitzero"`
 }
 
-// intent checks the options against the recipients, and then reads the wallet.
-func (t tools) intent(ctx context.Context, payer kit.Payer, options paymentOptions, recipients ...cardano.Address) (*view.Snapshot, txbuild.Intent, error) {
-	var intent txbuild.Intent
-	for _, recipient := range recipients {
-		if _, isScript := recipient.PaymentScript(); isScript && !options.AllowScriptAddress {
-			return nil, intent, fault.New(CodeScriptRecipient, "%s is a script's address, and funds sent there without a datum may be lost for good. Lock them with vector_build_interact_contract, or set allowScriptAddress if this is meant.", recipient)
-		}
-	}
+// intent reads the wallet, and checks the options with whatever the caller has laid out.
+func (t tools) intent(ctx context.Context, payer kit.Payer, options paymentOptions, laidOut compose.Composition) (*compose.Composer, txbuild.Intent, error) {
+	var (
+		metadata []byte
+		err      error
+	)
 	if options.Metadata != "" {
-		var err error
-		if intent.Metadata, err = txbuild.MetadataFromJSON([]byte(options.Metadata)); err != nil {
-			return nil, intent, fault.Invalid("metadata", "%v.", err)
+		if metadata, err = txbuild.MetadataFromJSON([]byte(options.Metadata)); err != nil {
+			return nil, txbuild.Intent{}, fault.Invalid("metadata", "%v.", err)
 		}
 	}
 	query := payer.Query()
@@ -43,10 +37,17 @@ func (t tools) intent(ctx context.Context, payer kit.Payer, options paymentOptio
 		// Strangers can make the wallet too large to read, and none of the rest is needed.
 		query.Addresses, query.Refs = nil, options.Inputs
 	}
-	snapshot, err := t.View(ctx, query)
+	composer, err := laidOut.Open(ctx, t.Kit, payer, query)
+	if err != nil {
+		return nil, txbuild.Intent{}, err
+	}
+	composer.AllowScriptAddress = options.AllowScriptAddress
+	intent, err := composer.Intent(ctx, laidOut)
 	if err != nil {
 		return nil, intent, err
 	}
+	snapshot := composer.Snapshot()
+	intent.Metadata = metadata
 	for i, ref := range options.Inputs {
 		utxo, found := snapshot.Get(ref)
 		if !found || !slices.Contains(payer.ChangeAddress.Wallet(), utxo.Address) {
@@ -54,7 +55,16 @@ func (t tools) intent(ctx context.Context, payer kit.Payer, options paymentOptio
 		}
 		intent.Inputs, intent.OnlyInputs = append(intent.Inputs, utxo), true
 	}
-	return snapshot, intent, nil
+	return composer, intent, nil
+}
+
+// payment is intent for a tool that pays one recipient.
+func (t tools) payment(ctx context.Context, payer kit.Payer, options paymentOptions, recipient cardano.Address) (*compose.Composer, txbuild.Intent, error) {
+	composer, intent, err := t.intent(ctx, payer, options, compose.Composition{})
+	if err == nil {
+		err = composer.CheckRecipient(ctx, recipient)
+	}
+	return composer, intent, err
 }
 
 type coinPayment struct {
@@ -79,10 +89,11 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 	case in.IncludeTokens && !in.SendAll:
 		return out, fault.Invalid("includeTokens", "goes only with sendAll. To send one token, use vector_build_send_tokens.")
 	}
-	snapshot, intent, err := t.intent(ctx, in.Payer, in.paymentOptions, in.Recipient)
+	composer, intent, err := t.payment(ctx, in.Payer, in.paymentOptions, in.Recipient)
 	if err != nil {
 		return out, err
 	}
+	snapshot := composer.Snapshot()
 	if in.SendAll {
 		intent.Sweep = txbuild.Sweep{To: in.Recipient, WithTokens: in.IncludeTokens}
 	} else {
@@ -91,15 +102,15 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 	if out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, ""); err != nil {
 		return out, err
 	}
-	tokens := 0
+	var sent []cardano.Value
 	for i, output := range out.Tx.Outputs {
 		if i == 0 || in.IncludeTokens {
-			out.Lovelace, tokens = out.Lovelace+output.Value.Coin, tokens+len(output.Value.Tokens)
+			out.Lovelace, sent = out.Lovelace+output.Value.Coin, append(sent, output.Value)
 		}
 	}
-	out.To, out.Summary = in.Recipient, fmt.Sprintf("Sends %s.", out.Lovelace)
-	if tokens > 0 {
-		out.Summary = fmt.Sprintf("Sends %s and %d token(s).", out.Lovelace, tokens)
+	out.To, out.Summary = in.Recipient, "Sends "+compose.Describe(sent...)+"."
+	if key, isKey := in.ChangeAddress.PaymentKey(); isKey && in.SendAll && !intent.OnlyInputs {
+		out.Summary += " " + t.StaysOwned(ctx, key)
 	}
 	hasScript := func(utxo cardano.UTxO) bool { return utxo.Script != nil }
 	if in.SendAll && !intent.OnlyInputs && slices.ContainsFunc(snapshot.At(in.ChangeAddress.Wallet()...), hasScript) {

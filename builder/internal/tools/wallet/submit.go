@@ -3,6 +3,7 @@ package wallet
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -17,8 +18,8 @@ var errNoWitness = fault.Invalid("witness", "give txHash with the witness from v
 
 type submission struct {
 	TxHash    cardano.Hash32 `json:"txHash,omitzero"`
-	Witnesses []tx.Witness   `json:"witness,omitzero" max:"64"`
-	Signed    cardano.Hex    `json:"signedTxCbor,omitzero"`
+	Witnesses []tx.Witnesses `json:"witness,omitzero" max:"64"`
+	Signed    tx.CBOR        `json:"signedTxCbor,omitzero"`
 }
 
 type receipt struct {
@@ -64,7 +65,7 @@ func (t tools) assemble(ctx context.Context, in submission) (*tx.Tx, error) {
 	}
 	signed, err := tx.Decode(cbor)
 	if err == nil && len(in.Witnesses) > 0 {
-		signed, err = tx.Decode(signed.WithWitnesses(in.Witnesses...))
+		signed, err = tx.Decode(signed.WithWitnesses(slices.Concat(in.Witnesses...)...))
 	}
 	if err != nil {
 		return nil, fault.Invalid("signedTxCbor", "is not a whole transaction: %v.", err)
@@ -77,7 +78,7 @@ func (t tools) assemble(ctx context.Context, in submission) (*tx.Tx, error) {
 			return nil, fault.New(CodeCopyMistake, "a witness is not a signature of transaction %s. It is miscopied, or belongs to another transaction; nothing was sent.", signed.Body.Hash)
 		}
 	}
-	return signed, nil
+	return t.Collect(ctx, signed)
 }
 
 func (r receipt) Text() string {

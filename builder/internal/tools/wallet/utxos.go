@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/blueprint"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -27,6 +28,7 @@ type utxoRow struct {
 	TokenCount int             `json:"tokenCount,omitzero"`
 	Tokens     []holding       `json:"tokens,omitempty"`
 	Datum      cardano.Hex     `json:"datum,omitzero" doc:"Inline, as CBOR; a long one shows only with limit 1"`
+	DatumJSON  string          `json:"datumJson,omitempty" doc:"By field name if the script's blueprint was given, or else in cardano-cli's form"`
 	DatumSize  int             `json:"datumSize,omitzero"`
 	DatumHash  cardano.Hash32  `json:"datumHash,omitzero"`
 	Script     cardano.Hash28  `json:"referenceScript,omitzero"`
@@ -41,11 +43,22 @@ func newUTxORow(utxo cardano.UTxO, show detail) utxoRow {
 	}
 	if len(utxo.Datum) <= show.datumBytes {
 		row.Datum = utxo.Datum
+		row.showDatumAs(blueprint.Type{})
 	}
 	if utxo.Script != nil {
 		row.Script = utxo.Script.Hash()
 	}
 	return row
+}
+
+// showDatumAs leaves the row as it is if its datum does not fit the type.
+func (r *utxoRow) showDatumAs(expected blueprint.Type) {
+	if r.Datum == nil {
+		return
+	}
+	if shown, err := expected.Show(r.Datum); err == nil {
+		r.DatumJSON = shown
+	}
 }
 
 func (r utxoRow) write(text *strings.Builder, number int) {
@@ -64,6 +77,9 @@ func (r utxoRow) write(text *strings.Builder, number int) {
 		line(true, "%s", token)
 	}
 	line(r.Datum != nil, "Datum: %s", r.Datum)
+	if r.DatumJSON != "" {
+		fmt.Fprintf(text, "   As JSON: %s\n", r.DatumJSON)
+	}
 	line(!r.DatumHash.IsZero(), "Datum hash: %s", r.DatumHash)
 	line(!r.Script.IsZero(), "Reference script: %s", r.Script)
 	line(r.Pending, "Pending: %s is not in a block yet", r.Ref.TxHash)
@@ -89,9 +105,16 @@ func (t tools) utxos(ctx context.Context, in addressPage) (utxoList, error) {
 	if in.Limit == 1 {
 		show = alone
 	}
+	var contract blueprint.Contract
+	if hash, isScript := in.Address.PaymentScript(); isScript {
+		contract, _ = t.Recall(ctx, hash)
+	}
 	out := utxoList{Address: in.Address, Lovelace: sumCoin(all)}
 	out.UTxOs, out.Page = tool.PaginateWithin(all, in.Paging, func(utxo cardano.UTxO) utxoRow {
 		row := newUTxORow(utxo, show)
+		if contract.DatumSchema != nil {
+			row.showDatumAs(contract.TypeOf(contract.DatumSchema))
+		}
 		row.Pending = snapshot.IsWaiting(utxo.Ref.TxHash)
 		if row.Address == in.Address {
 			row.Address = cardano.Address{}
