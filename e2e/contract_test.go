@@ -165,10 +165,10 @@ func TestASpendWithAnIntervalAndASecondSigner(t *testing.T) {
 	assert.Contains(t, s.OK("vector_dry_run", harness.Args{"txCbor": built.Get("txCbor").String()}).Text, "needs 2 signature(s)")
 
 	hash, mine := built.Get("txHash").String(), s.signer.OK("vector_signer_sign", harness.HandOff(built)).Get("witness").String()
-	s.refuses("vector_submit_transaction", harness.Args{"txHash": hash, "witness": mine}, "tx_rejected")
+	s.refuses("vector_submit_transaction", harness.Args{"txHash": hash, "witness": mine}, "needs_signatures", "needs 1 signature(s)")
 	other.signer.Approve(built)
 	theirs := other.signer.OK("vector_signer_sign", harness.HandOff(built)).Get("witness").String()
-	s.OK("vector_submit_transaction", harness.Args{"txHash": hash, "witness": []string{mine, theirs}})
+	s.OK("vector_submit_transaction", harness.Args{"txHash": hash, "witness": theirs})
 	s.Await(hash)
 }
 

@@ -38,6 +38,11 @@ func riddle(t T, language cardano.Language, padding int) cardano.Script {
 		datum := field(0, field(1, field(2, "context")))
 		source = `(program 1.1.0 (lam context [(lam datum (lam redeemer (lam cost ` + check + `))) ` + datum + " " + field(1, "context") + ` [(builtin equalsData) context context]]))`
 	}
+	return compile(t, language, source)
+}
+
+func compile(t T, language cardano.Language, source string) cardano.Script {
+	t.Helper()
 	parsed, err := syn.Parse(source)
 	Check(t, err)
 	program, err := syn.NameToDeBruijn(parsed)
