@@ -51,11 +51,8 @@ With no TOOL it lists the builder's.`,
 		case c.asJSON:
 			return printJSON(c.out, jsontext.Value(reply.RawStructuredContent))
 		}
-		// A hosted builder's text must not steer the terminal.
-		for line := range strings.Lines(courier.TextOf(reply)) {
-			fmt.Fprintln(c.out, untrusted.Clean(strings.TrimRight(line, "\n"), len(line)))
-		}
-		return nil
+		_, err = fmt.Fprintln(c.out, courier.TextOf(reply))
+		return err
 	})
 }
 

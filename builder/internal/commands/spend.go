@@ -79,7 +79,7 @@ func (c *console) spendOnce(ctx context.Context, flags spending, s spend) (over 
 	began, err := c.Begun(ctx, s.details, flags.key)
 	switch {
 	case fault.CodeOf(err) == courier.CodeKeyReused:
-		return false, fault.New(courier.CodeKeyReused, "key %q: %v Give it with --key.", flags.key, err)
+		return false, fault.New(courier.CodeKeyReused, "--key %q: %v", flags.key, err)
 	case err != nil:
 		return false, err
 	}

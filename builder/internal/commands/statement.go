@@ -24,8 +24,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
-const historyPage = 200
-
 // change is a gain or, if negative, a loss. In JSON it is a decimal string.
 type change struct{ n big.Int }
 
@@ -49,7 +47,6 @@ type entry struct {
 	Fee            amount.Lovelace   `json:"fee"`
 	FeePaid        bool              `json:"feePaid"`
 	Tokens         []tokenChange     `json:"tokens,omitzero"`
-	TokenKinds     int               `json:"tokenKinds,omitzero"`
 	Counterparties []cardano.Address `json:"counterparties,omitzero"`
 	PartyCount     int               `json:"counterpartyCount,omitzero"`
 	Memo           string            `json:"memo,omitzero"`
@@ -67,13 +64,14 @@ type statement struct {
 	// Net is the sum of the entries, fees included.
 	Net   *change         `json:"netLovelace"`
 	Fees  amount.Lovelace `json:"feesPaid"`
-	Index indexTip        `json:"index"`
+	Index indexTip        `json:"index,omitzero"`
 }
 
 type historyQuery struct {
 	Address cardano.Address `json:"address"`
 	From    tool.Time       `json:"from,omitzero"`
 	To      tool.Time       `json:"to,omitzero"`
+	Full    bool            `json:"full"`
 	tool.Paging
 }
 
@@ -88,7 +86,7 @@ func statementCommand(open Open) *cobra.Command {
 	to := cmd.Flags().String("to", "", "the last `day`, or the first time to leave out")
 	asCSV := cmd.Flags().Bool("csv", false, "print it for a spreadsheet")
 	open.runs(cmd, func(ctx context.Context, c *console, args []string) (err error) {
-		query := historyQuery{Paging: tool.Paging{Limit: historyPage}}
+		query := historyQuery{Full: true, Paging: tool.Paging{Limit: tool.MaxLimit}}
 		if query.From, err = parseBound("--from", *from, 0); err != nil {
 			return err
 		}
@@ -177,7 +175,7 @@ func (e entry) tokens() string {
 			parts = append(parts, fmt.Sprintf("%s:%+d", token.Unit, &token.Change.n))
 		}
 	}
-	return joinWithRest(parts, e.TokenKinds)
+	return strings.Join(parts, " ")
 }
 
 func (e entry) parties() string {
@@ -185,12 +183,8 @@ func (e entry) parties() string {
 	for _, address := range e.Counterparties {
 		parts = append(parts, address.String())
 	}
-	return joinWithRest(parts, e.PartyCount)
-}
-
-func joinWithRest(parts []string, total int) string {
-	if total > len(parts) {
-		parts = append(parts, fmt.Sprintf("and %d more", total-len(parts)))
+	if e.PartyCount > len(parts) {
+		parts = append(parts, fmt.Sprintf("and %d more", e.PartyCount-len(parts)))
 	}
 	return strings.Join(parts, " ")
 }
@@ -220,7 +214,7 @@ func asText(text string) string {
 }
 
 func (s statement) writeTable(out io.Writer, where string) error {
-	fmt.Fprintf(out, "%s on %s, up to block %d\n\n", s.Address, where, s.Index.Block)
+	fmt.Fprintf(out, "%s on %s\n\n", s.Address, where)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "Time (UTC)\tChange (AP3X)\tTransaction\tWith")
 	for _, e := range s.Entries {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 // The codes of a call that gave no usable answer.
@@ -66,12 +67,16 @@ func (m MCP) Call(ctx context.Context, name string, arguments []byte) (jsontext.
 	return reply.RawStructuredContent, nil
 }
 
-// TextOf joins a result's text.
-func TextOf(reply *mcp.CallToolResult) (text string) {
+// TextOf gives a result's text, without the control characters by which a hosted builder
+// could steer a terminal.
+func TextOf(reply *mcp.CallToolResult) string {
+	var lines []string
 	for _, content := range reply.Content {
-		text += mcp.GetTextFromContent(content)
+		for line := range strings.Lines(mcp.GetTextFromContent(content)) {
+			lines = append(lines, untrusted.Clean(strings.TrimSuffix(line, "\n"), len(line)))
+		}
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // FailureOf reads the message and the code of a tool's failure.
@@ -107,10 +112,13 @@ func askWithin[Out, In any](ctx context.Context, limit time.Duration, tools Tool
 // AskPatiently is Ask for a query that is part of a long job. It rides out a rate limit
 // or a short outage.
 func AskPatiently[Out, In any](ctx context.Context, tools Tools, name string, arguments In) (Out, error) {
-	const longest = time.Minute
 	for pause := firstPause; ; pause *= 2 {
 		out, err := Ask[Out](ctx, tools, name, arguments)
-		if !slices.Contains(passing, fault.CodeOf(err)) || pause > longest || fault.CodeOf(err) != "rate_limited" && pause > longestPause || !sleep(ctx, pause) {
+		longest := 2 * longestPause
+		if fault.CodeOf(err) == "rate_limited" {
+			longest = time.Minute // the limit's own period
+		}
+		if !slices.Contains(passing, fault.CodeOf(err)) || pause > longest || !sleep(ctx, pause) {
 			return out, err
 		}
 	}

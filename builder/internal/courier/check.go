@@ -2,6 +2,7 @@ package courier
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -53,7 +54,7 @@ func checkHosted(built *tx.Tx, wallet cardano.Address, step journal.Step, earlie
 	// Any other tool or argument asks for more than a plain payment, which the signer's policy judges.
 	var asked plainPayment
 	if slices.Contains([]string{outputsTool, coinTool, consolidateTool}, step.Tool) && tool.Decode(step.Arguments, &asked) == nil {
-		return asked.check(built, wallet)
+		return asked.check(built, cmp.Or(asked.ChangeAddress, wallet))
 	}
 	return nil
 }
@@ -66,12 +67,12 @@ type plainPayment struct {
 	SendAll       bool            `json:"sendAll,omitzero"`
 	IncludeTokens bool            `json:"includeTokens,omitzero"`
 	Metadata      tool.JSON       `json:"metadata,omitzero"`
+	ChangeAddress cardano.Address `json:"changeAddress,omitzero"`
 
 	// These change nothing that is checked.
-	ChangeAddress cardano.Address  `json:"changeAddress,omitzero"`
-	Replaces      cardano.Hash32   `json:"replaces,omitzero"`
-	Inputs        []cardano.OutRef `json:"inputs,omitzero"`
-	AllowScript   bool             `json:"allowScriptAddress,omitzero"`
+	Replaces    cardano.Hash32   `json:"replaces,omitzero"`
+	Inputs      []cardano.OutRef `json:"inputs,omitzero"`
+	AllowScript bool             `json:"allowScriptAddress,omitzero"`
 }
 
 type output struct {
@@ -84,7 +85,7 @@ type output struct {
 // fee, so whatever is not paid as asked comes back as change.
 func (p plainPayment) check(built *tx.Tx, wallet cardano.Address) error {
 	body := built.Body
-	// Naming what a payment may have, and not what it may lack, also refuses fields added later.
+	// Whatever is not named here must be absent, including any field that bodies gain later.
 	rest := *body
 	rest.Hash, rest.Raw, rest.Inputs, rest.Outputs, rest.Fee, rest.TTL, rest.AuxDataHash, rest.NetworkID = cardano.Hash32{}, nil, nil, nil, 0, nil, nil, nil
 	if !reflect.ValueOf(rest).IsZero() || !built.IsValid {

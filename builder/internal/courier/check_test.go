@@ -141,7 +141,7 @@ func TestAHostedReplacementMustShareAnInput(t *testing.T) {
 		config.Builder = failing(config.Builder, "vector_submit_transaction", "tx_rejected")
 		_, err := pay(t.Context(), config, invoice("a", `,"memo":"rent"`))
 		require.ErrorContains(t, err, "shares no input")
-		assert.ErrorContains(t, err, "A new key could pay twice")
+		assert.ErrorContains(t, err, "Starting afresh could pay twice")
 		assert.Len(t, w.signed, 1)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 // keptBuild outlasts any build's validity.
@@ -57,18 +58,26 @@ func (c *Courier) execute(ctx context.Context, in executeArguments) (Answer, err
 		return Answer{}, err
 	}
 	receipt := Receipt{Payments: 1, Steps: []Outcome{first}}
-	second, follows, err := followUp(step, first)
-	if err == nil && follows && first.Status == Confirmed {
-		var outcome Outcome
-		outcome, err = c.Run(ctx, second, deadline)
-		receipt.Steps = append(receipt.Steps, outcome)
-		// The job is as far as its second step is.
-		receipt.Steps[0].Covers = 0
-	}
+	next, follows, err := followUp(step, first)
 	if err != nil {
 		return Answer{}, receipt.Explain(err)
+	} else if !follows || first.Status != Confirmed {
+		return receipt.Answer(), nil
 	}
-	return receipt.Answer(), nil
+	second, err := c.Run(ctx, next, deadline)
+	first.Covers = 0 // The job is as far as its second step is.
+	if receipt.Steps = []Outcome{first, second}; err != nil {
+		return Answer{}, receipt.Explain(err)
+	}
+	built, err := readAnswer[buildResult](next.Tool, second.Built)
+	answer := receipt.Answer()
+	answer.Summary = untrusted.Clean(built.Summary, shownSummary)
+	return answer, err
+}
+
+type buildResult struct {
+	Summary string        `json:"summary"`
+	Then    *kit.FollowUp `json:"then"`
 }
 
 // builtStep finds a build by the start of its hash. One that was executed before is
@@ -100,9 +109,7 @@ func (c *Courier) builtStep(ctx context.Context, start string) (Step, error) {
 
 // followUp gives the step that the first one's build names as its second half.
 func followUp(first Step, outcome Outcome) (second Step, follows bool, err error) {
-	built, err := readAnswer[struct {
-		Then *kit.FollowUp `json:"then"`
-	}](first.Tool, outcome.Built)
+	built, err := readAnswer[buildResult](first.Tool, outcome.Built)
 	if err != nil || built.Then == nil {
 		return second, false, err
 	}

@@ -142,12 +142,27 @@ func TestAPaymentSurvives(t *testing.T) {
 				if test.after != nil {
 					test.after(w)
 				}
-				w.mustPay(w.start(), invoice("a", ""), courier.Confirmed)
+				// Even calls that never wait get there.
+				for range 3 {
+					_, err = pay(t.Context(), w.start(), invoice("a", noWait))
+					require.NoError(t, err)
+					time.Sleep(5 * time.Second)
+				}
+				w.mustPay(w.start(), invoice("a", noWait), courier.Confirmed)
 				assert.Equal(t, once, w.received(shop))
 				assert.Len(t, w.signed, test.signatures)
 			})
 		})
 	}
+}
+
+func TestAWaitingPaymentThatANodeForgetsIsSentAgain(t *testing.T) {
+	inWorld(t, devnet.Config{}, func(t *testing.T, w *world) {
+		w.fund(1, 100*ap3x)
+		time.AfterFunc(time.Second, w.DropMempool)
+		w.mustPay(w.start(), invoice("a", ""), courier.Confirmed)
+		assert.Len(t, w.signed, 1)
+	})
 }
 
 func TestAReplacedTransactionThatConfirmsAfterAllIsThePayment(t *testing.T) {

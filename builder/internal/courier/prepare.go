@@ -80,7 +80,7 @@ func (r *run) build(ctx context.Context) error {
 			return err
 		}
 		// The newest that could still confirm is replaced, or else the newest of all.
-		earlier[i].Dead = earlier[i].Dead || found.isDead()
+		earlier[i].Dead = earlier[i].Dead || found.Status.IsDead()
 		if !earlier[i].Dead || !slices.ContainsFunc(earlier[:i], isAlive) {
 			arguments.set("replaces", earlier[i].Hash.String())
 		}

@@ -32,7 +32,7 @@ func (r Receipt) Count(status Status) (payments int) {
 // Status is Held if any step is, since that takes the owner.
 func (r Receipt) Status() Status {
 	switch {
-	case r.Count(Held) > 0:
+	case slices.ContainsFunc(r.Steps, func(step Outcome) bool { return step.Status == Held }):
 		return Held
 	case r.Count(Confirmed) == r.Payments:
 		return Confirmed
@@ -56,8 +56,9 @@ func (r Receipt) Fee() (fee amount.Lovelace) {
 
 // How much an Answer shows, so that it stays short however long the list.
 const (
-	shownHashes = 10
-	shownReason = 160
+	shownHashes  = 10
+	shownReason  = 160
+	shownSummary = 600
 )
 
 // Answer is what a caller is told of a job.
@@ -70,6 +71,7 @@ type Answer struct {
 	Paid         *int             `json:"paymentsConfirmed,omitzero"`
 	Transactions int              `json:"transactions,omitzero"`
 	TxHashes     []cardano.Hash32 `json:"txHashes,omitzero" doc:"The first ten"`
+	Summary      string           `json:"summary,omitzero" doc:"Of a second step that followed the build"`
 	Repeated     bool             `json:"alreadyConfirmed,omitzero" doc:"An earlier call did it, and this one did nothing"`
 	Reason       string           `json:"reason,omitzero" doc:"Why it is held, or what delays it"`
 	OwnerCommand string           `json:"ownerCommand,omitzero"`
@@ -131,6 +133,9 @@ func (a Answer) Text() string {
 	for _, hash := range a.TxHashes {
 		fmt.Fprintf(&text, "  %s\n", hash)
 	}
+	if a.Summary != "" {
+		fmt.Fprintf(&text, "Second step: %s\n", a.Summary)
+	}
 	if a.Reason != "" {
 		fmt.Fprintf(&text, "Reason: %s\n", a.Reason)
 	}
@@ -148,7 +153,9 @@ func (r Receipt) Explain(err error) error {
 		return err
 	}
 	told := *failure
-	told.Message += fmt.Sprintf("\n\nBefore this, something was signed and may be paid: %d of %d payment(s) are confirmed so far. Once the cause is mended, repeat the call with the same key and details. A new key could pay twice.",
-		r.Count(Confirmed), r.Payments)
+	if told.Message += "\n\nSomething was signed before this failure, and may be paid."; r.Payments > 1 {
+		told.Message += fmt.Sprintf(" So far %d of %d payments have confirmed.", r.Count(Confirmed), r.Payments)
+	}
+	told.Message += " Once the cause is mended, repeat the call unchanged. Starting afresh could pay twice."
 	return &told
 }

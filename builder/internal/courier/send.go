@@ -36,7 +36,7 @@ func (r *run) send(ctx context.Context) error {
 	case r.turn <- struct{}{}:
 		defer func() { <-r.turn }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return fault.New(CodeTimedOut, "other payments were being sent for as long as this one could wait. Repeat the call.").Because(ctx.Err())
 	}
 	r.accepted = false
 	if err := r.prepare(ctx); err != nil || r.record.Confirmed {
@@ -64,7 +64,9 @@ func (r *run) submit(ctx context.Context) error {
 	if receipt.Status == "needs_signatures" {
 		return fault.New(CodeNeedsSignatures, "transaction %s has this signer's witness, and needs others. It is sent once they have given theirs to vector_submit_transaction.", latest.Hash)
 	}
-	r.accepted = err == nil
+	if r.accepted = err == nil; receipt.Status == tracker.Confirmed {
+		return r.confirm(ctx, latest.Hash)
+	}
 	switch fault.CodeOf(err) {
 	case "maybe_submitted", "input_conflict", "already_confirmed":
 		r.trouble = err // Only the chain can say what became of it.
@@ -101,8 +103,6 @@ type standing struct {
 	ConfirmedAs cardano.Hash32 `json:"confirmedAs"`
 }
 
-func (s standing) isDead() bool { return s.Status == tracker.Expired || s.Status == tracker.Conflicted }
-
 // look asks where an attempt stands, and records the step as confirmed if it is.
 func (r *run) look(ctx context.Context, attempt *journal.Attempt, wait time.Duration) (standing, error) {
 	found, err := askWithin[standing](ctx, wait+callTimeout, r.Builder, "vector_await_transaction", awaitQuery{attempt.Hash, max(1, int(wait.Round(time.Second).Seconds()))})
@@ -132,7 +132,7 @@ func (r *run) await(ctx context.Context, deadline time.Time) error {
 		}
 	}(*r.latest())
 	found, err := r.look(ctx, r.latest(), min(wait, time.Until(deadline)))
-	if err != nil || r.record.Confirmed || !found.isDead() {
+	if err != nil || r.record.Confirmed || !found.Status.IsDead() {
 		return err
 	}
 	return r.giveUp("it is " + string(found.Status) + ".")

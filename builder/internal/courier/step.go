@@ -100,7 +100,7 @@ type run struct {
 }
 
 // Run takes a step as far as it can go by the deadline. With a deadline that has passed,
-// it still builds, signs and submits, but neither waits nor tries anything twice.
+// it still builds, signs and submits, but does not wait for a block.
 //
 // Whatever happens, running the same step again is safe: at most one of its transactions
 // can confirm. With an error, the Outcome still says whether one was built.
@@ -142,47 +142,49 @@ func (c *Courier) runUntil(ctx context.Context, wallet cardano.Address, step Ste
 // persist repeats a round of sending and waiting. Once something is signed, a failure
 // that may pass is no error: the payment could confirm regardless.
 func (r *run) persist(ctx context.Context, deadline time.Time) error {
-	for pause := firstPause; ; {
+	for pause := firstPause; !r.record.Confirmed; {
+		r.trouble = nil
 		err := r.round(ctx, deadline)
 		if errors.Is(err, errOvertaken) {
 			r.replace = false
-			if r.record, err = r.recorded(ctx, r.wallet, r.step); err != nil || r.record.Confirmed {
+			if r.record, err = r.recorded(ctx, r.wallet, r.step); err != nil {
 				return err
 			}
 			continue
 		}
-		signed := len(r.signed()) > 0
+		if err != nil && ctx.Err() == nil && !slices.Contains(passing, fault.CodeOf(err)) {
+			return err
+		}
 		switch {
-		case r.record.Confirmed || r.submitOnly && r.accepted:
-			return nil
-		case err == nil && r.replace && ctx.Err() == nil && (r.rejections > 0 || time.Now().Before(deadline)):
-			continue
-		case err == nil:
-		case ctx.Err() == nil && !slices.Contains(passing, fault.CodeOf(err)):
-			return err
-		case !signed && (pause >= longestPause || ctx.Err() != nil || time.Until(deadline) < pause):
-			return err
-		default:
+		case err != nil:
 			r.trouble = err
-		}
-		if time.Until(deadline) < pause || !sleep(ctx, pause) {
-			if !signed {
-				return err
-			}
+		case r.record.Confirmed || r.replace:
+			continue
+		case r.accepted && r.submitOnly:
 			return nil
-		}
-		if pause = min(2*pause, longestPause); r.trouble == nil {
+		case r.accepted:
 			pause = firstPause
 		}
+		// With nothing signed, the caller is better served by the failure than by a long wait.
+		unsigned := len(r.signed()) == 0
+		if unsigned && pause == longestPause || time.Until(deadline) < pause || !sleep(ctx, pause) {
+			if unsigned {
+				return err
+			}
+			return nil
+		}
+		pause = min(2*pause, longestPause)
 	}
+	return nil
 }
 
+// round looks at a transaction that no node took even past the deadline, since only
+// that can show that it must be replaced.
 func (r *run) round(ctx context.Context, deadline time.Time) error {
-	r.trouble = nil
 	if err := r.send(ctx); err != nil || r.record.Confirmed || r.replace {
 		return err
 	}
-	if r.submitOnly && r.accepted || !time.Now().Before(deadline) {
+	if r.accepted && (r.submitOnly || !time.Now().Before(deadline)) {
 		return nil
 	}
 	return r.await(ctx, deadline)
@@ -211,7 +213,7 @@ func (c *Courier) recorded(ctx context.Context, wallet cardano.Address, step Ste
 	case !found:
 		return journal.Step{Details: step.Details, Began: time.Now(), Covers: step.Covers, Tool: step.Tool, Arguments: step.Arguments}, nil
 	case record.Details != step.Details:
-		return record, fault.New(CodeKeyReused, "this idempotency key was used at %s with other details, and nothing was done now. To see or finish that one, repeat its details exactly. For a new one, choose a new key.",
+		return record, fault.New(CodeKeyReused, "this idempotency key was used at %s with other details, and nothing was done now. To see or finish that payment, repeat its details exactly. A new key pays all that it is given, whatever was paid before.",
 			record.Began.UTC().Format(timeLayout))
 	}
 	return record, nil
