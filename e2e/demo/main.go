@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 
@@ -22,53 +23,59 @@ type demo struct {
 
 func run(t harness.T) {
 	d := &demo{t: t}
-	d.step("Start the builder on its own devnet, and the signer with a throwaway key")
-	d.builder, d.signer = harness.StartBuilder(t), harness.StartSigner(t)
+	d.step("Start the builder on its own devnet, with a signer that has a throwaway key")
+	d.signer = harness.StartSigner(t)
+	d.builder = d.signer.Courier([]string{"VECTOR_TOOLSETS=default"})
 	wallet, shop := d.signer.Address, cardano.EnterpriseAddress(cardano.Sum28([]byte("the demo's shop"))).String()
-	show("builder", "%s, %d tools", d.builder.Process.URL, len(d.builder.Tools()))
-	show("signer", "stdio, %d tools", len(d.signer.Tools()))
-	show("wallet", "%s", wallet)
-
-	d.step("Fund the wallet")
 	d.builder.Fund(wallet, "1000")
+	show("wallet", "%s", wallet)
 	show("balance", "%s", d.balance(wallet))
 
-	d.step("Pay a shop 25 AP3X")
-	payment := harness.Args{"changeAddress": wallet, "recipientAddress": shop, "amount": "25"}
-	d.carry(d.builder.OK("vector_build_send_apex", payment))
-	show("wallet", "%s", d.balance(wallet))
+	d.step("Pay a shop 25 AP3X, in one call")
+	invoice := harness.Args{"to": shop, "amount": 25, "idempotencyKey": "invoice-1042"}
+	d.call("vector_pay", invoice, "confirmed")
+
+	d.step("Make the same call again, as an agent that lost its place would")
+	d.call("vector_pay", invoice, "confirmed")
 	show("shop", "%s", d.balance(shop))
 
 	d.step("Try to pay 400 AP3X, which is over the signer's limit")
-	payment["amount"] = "400"
-	refusal := d.signer.Refused("vector_signer_sign", harness.HandOff(d.builder.OK("vector_build_send_apex", payment)))
-	fmt.Println("   " + strings.ReplaceAll(strings.TrimSpace(refusal.Text), "\n", "\n   "))
-	show("wallet", "%s", d.balance(wallet))
+	large := harness.Args{"to": shop, "amount": 400, "idempotencyKey": "invoice-1043"}
+	held := d.call("vector_pay", large, "held")
+
+	d.step("The owner approves, and the same call finishes it")
+	if output, err := d.signer.Owner("approve", "--yes", held.Get("txHash").String()).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	d.call("vector_pay", large, "confirmed")
+	show("shop", "%s", d.balance(shop))
 
 	d.step("Register an agent, and find it")
-	d.carry(d.builder.OK("vector_build_register_agent", harness.Args{
-		"changeAddress": wallet, "name": "Demo agent", "description": "Pays invoices.",
-		"capabilities": []string{"payments"}, "framework": "claude-code", "endpoint": "",
-	}))
+	built := d.builder.OK("vector_build_register_agent", harness.Args{
+		"name": "Demo agent", "description": "Pays invoices.", "capabilities": []string{"payments"}, "framework": "claude-code", "endpoint": "",
+	})
+	show("built", "%s", built.Get("summary"))
+	d.call("vector_execute", harness.Args{"txHash": built.Get("txHash").String()[:16]}, "confirmed")
 	found := d.builder.OK("vector_discover_agents", harness.Args{"capability": "payments"})
 	if found.Get("total").Int() != 1 {
 		t.Fatalf("%s", found.Text)
 	}
 	show("found", "%s, %s", found.Get("agents.0.name"), found.Get("agents.0.did"))
-	show("wallet", "%s", d.balance(wallet))
+	show("balance", "%s", d.balance(wallet))
 	fmt.Println("\nDone. The chain, the key and the log are now deleted.")
 }
 
-// carry takes a build into a block.
-func (d *demo) carry(built harness.Result) {
-	hash := built.Get("txHash").String()
-	show("build", "%s Fee: %s", built.Get("summary"), amount.Lovelace(built.Get("fee").Uint()))
-	signed := d.signer.OK("vector_signer_sign", harness.HandOff(built))
-	show("sign", "within the limits; %s charged", amount.Lovelace(signed.Get("outflowLovelace").Uint()))
-	d.builder.OK("vector_submit_transaction", harness.Args{"txHash": hash, "witness": signed.Get("witness").String()})
-	show("submit", "%s", hash)
-	d.builder.Await(hash)
-	show("await", "confirmed")
+// call shows what the agent types and reads.
+func (d *demo) call(tool string, args harness.Args, status string) harness.Result {
+	typed, err := json.Marshal(args, json.Deterministic(true))
+	harness.Check(d.t, err)
+	fmt.Printf("   > %s %s\n", tool, typed)
+	answer := d.builder.OK(tool, args)
+	fmt.Println("   " + strings.ReplaceAll(strings.TrimSpace(answer.Text), "\n", "\n   "))
+	if answer.Get("status").String() != status {
+		d.t.Fatalf("it should be %s", status)
+	}
+	return answer
 }
 
 func (d *demo) balance(address string) amount.Lovelace {
