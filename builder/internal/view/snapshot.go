@@ -74,32 +74,15 @@ func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
 	return snapshot, nil
 }
 
-func merge(sorted, more []cardano.UTxO) []cardano.UTxO {
-	if len(more) == 0 {
-		return sorted
-	}
-	all := slices.Concat(sorted, more)
-	cardano.SortUTxOs(all)
-	return slices.CompactFunc(all, func(a, b cardano.UTxO) bool { return a.Ref == b.Ref })
-}
-
 // At lists, in order, the UTxOs at some of the query's addresses.
 func (s *Snapshot) At(addresses ...cardano.Address) []cardano.UTxO {
-	// A view can be megabytes, so the result is sized before any of it is copied.
-	var places []int
+	var others []int
 	for i := range s.utxos {
-		if _, spent := s.spentBy[s.utxos[i].Ref]; !spent && slices.Contains(addresses, s.utxos[i].Address) {
-			places = append(places, i)
+		if _, spent := s.spentBy[s.utxos[i].Ref]; spent || !slices.Contains(addresses, s.utxos[i].Address) {
+			others = append(others, i)
 		}
 	}
-	if len(places) == len(s.utxos) {
-		return slices.Clip(s.utxos)
-	}
-	found := make([]cardano.UTxO, len(places))
-	for i, place := range places {
-		found[i] = s.utxos[place]
-	}
-	return found
+	return edited(s.utxos, others, nil)
 }
 
 // Get finds a UTxO that the query named, or that is at one of its addresses.

@@ -1,0 +1,82 @@
+package view
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/wire"
+)
+
+// Calls that share one read of a large wallet lay the same pending transactions over
+// it. Each would then hold copies of its own, 15 MB for 100,000 UTxOs, so they share
+// those too.
+const (
+	largeList    = 4096
+	copyLifetime = time.Second
+	maxCopies    = 6
+)
+
+// edit names a list that never changes, by its place in memory, and what is done to it.
+type edit struct {
+	first  *cardano.UTxO
+	length int
+	change cardano.Hash32
+}
+
+var recentCopies = struct {
+	sync.Mutex
+	byEdit map[edit][]cardano.UTxO
+}{byEdit: map[edit][]cardano.UTxO{}}
+
+// edited gives a sorted list without the UTxOs at some places, in rising order, and with
+// some that it lacks. The result may be shared, or the list itself.
+func edited(list []cardano.UTxO, removed []int, added []cardano.UTxO) []cardano.UTxO {
+	if len(removed)+len(added) == 0 {
+		return slices.Clip(list)
+	} else if len(list)-len(removed) < largeList {
+		return editedCopy(list, removed, added)
+	}
+	var change []byte
+	for _, place := range removed {
+		change = wire.Uint(change, uint64(place))
+	}
+	for _, utxo := range added {
+		change = utxo.Ref.AppendCBOR(change)
+	}
+	key := edit{&list[0], len(list), cardano.Sum32(change)}
+	recentCopies.Lock()
+	defer recentCopies.Unlock()
+	if recentCopies.byEdit[key] == nil {
+		if len(recentCopies.byEdit) == maxCopies {
+			clear(recentCopies.byEdit)
+		}
+		recentCopies.byEdit[key] = editedCopy(list, removed, added)
+		time.AfterFunc(copyLifetime, func() {
+			recentCopies.Lock()
+			defer recentCopies.Unlock()
+			delete(recentCopies.byEdit, key)
+		})
+	}
+	return recentCopies.byEdit[key]
+}
+
+func editedCopy(list []cardano.UTxO, removed []int, added []cardano.UTxO) []cardano.UTxO {
+	result, next := make([]cardano.UTxO, 0, len(list)-len(removed)+len(added)), 0
+	for _, place := range removed {
+		result, next = append(result, list[next:place]...), place+1
+	}
+	if result = append(append(result, list[next:]...), added...); len(added) > 0 {
+		cardano.SortUTxOs(result)
+	}
+	return result
+}
+
+// merge adds to a sorted list those of some distinct UTxOs that it lacks.
+func merge(sorted, more []cardano.UTxO) []cardano.UTxO {
+	return edited(sorted, nil, slices.DeleteFunc(slices.Clone(more), func(utxo cardano.UTxO) bool {
+		_, found := search(sorted, utxo.Ref)
+		return found
+	}))
+}
