@@ -69,6 +69,11 @@ func SortUTxOs(utxos []UTxO) {
 	slices.SortStableFunc(utxos, func(a, b UTxO) int { return a.Ref.Compare(b.Ref) })
 }
 
+// SearchUTxOs finds a reference among sorted UTxOs.
+func SearchUTxOs(sorted []UTxO, ref OutRef) (int, bool) {
+	return slices.BinarySearchFunc(sorted, ref, func(utxo UTxO, ref OutRef) int { return utxo.Ref.Compare(ref) })
+}
+
 // AppendCBOR appends the output in the shortest form that can hold it.
 func (o Output) AppendCBOR(b []byte) []byte {
 	hashed := !o.DatumHash.IsZero()

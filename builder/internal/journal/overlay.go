@@ -91,11 +91,8 @@ type Effect struct {
 // index has to be asked whether it confirmed.
 func (o Overlay) Apply(slot uint64, unspent []cardano.UTxO) Effect {
 	walk := overlayWalk{
-		Overlay: o, slot: slot, judged: map[cardano.Hash32]bool{}, available: make(map[cardano.OutRef]bool, len(unspent)),
+		Overlay: o, slot: slot, judged: map[cardano.Hash32]bool{}, unspent: unspent, changed: map[cardano.OutRef]bool{},
 		effect: Effect{SpentBy: map[cardano.OutRef]cardano.Hash32{}},
-	}
-	for _, utxo := range unspent {
-		walk.available[utxo.Ref] = true
 	}
 	records := make([]Record, 0, len(o.records))
 	for _, record := range o.records {
@@ -120,10 +117,12 @@ func (o Overlay) Apply(slot uint64, unspent []cardano.UTxO) Effect {
 
 type overlayWalk struct {
 	Overlay
-	slot      uint64
-	judged    map[cardano.Hash32]bool
-	available map[cardano.OutRef]bool
-	effect    Effect
+	slot    uint64
+	judged  map[cardano.Hash32]bool
+	unspent []cardano.UTxO // sorted
+	// changed says whether an output that a judged transaction makes or spends is available.
+	changed map[cardano.OutRef]bool
+	effect  Effect
 }
 
 func (w *overlayWalk) judge(record Record) {
@@ -137,7 +136,7 @@ func (w *overlayWalk) judge(record Record) {
 		}
 	}
 	expired := record.IsExpired(w.slot) || time.Since(record.SubmittedAt) > MaxWait
-	if expired || slices.ContainsFunc(record.Inputs, func(input Input) bool { return !w.available[input.Ref] }) {
+	if expired || slices.ContainsFunc(record.Inputs, func(input Input) bool { return !w.isAvailable(input.Ref) }) {
 		w.effect.Gone = append(w.effect.Gone, record)
 		return
 	}
@@ -147,12 +146,20 @@ func (w *overlayWalk) judge(record Record) {
 	}
 	w.effect.Waiting = append(w.effect.Waiting, record)
 	for _, input := range record.Inputs {
-		w.available[input.Ref], w.effect.SpentBy[input.Ref] = false, record.Hash
+		w.changed[input.Ref], w.effect.SpentBy[input.Ref] = false, record.Hash
 	}
 	for i, output := range decoded.Body.Outputs {
-		if ref := (cardano.OutRef{TxHash: record.Hash, Index: uint32(i)}); !w.available[ref] {
-			w.available[ref] = true
+		if ref := (cardano.OutRef{TxHash: record.Hash, Index: uint32(i)}); !w.isAvailable(ref) {
+			w.changed[ref] = true
 			w.effect.Created = append(w.effect.Created, cardano.UTxO{Ref: ref, Output: output})
 		}
 	}
+}
+
+func (w *overlayWalk) isAvailable(ref cardano.OutRef) bool {
+	available, changed := w.changed[ref]
+	if !changed {
+		_, available = cardano.SearchUTxOs(w.unspent, ref)
+	}
+	return available
 }

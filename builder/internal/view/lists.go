@@ -76,7 +76,7 @@ func editedCopy(list []cardano.UTxO, removed []int, added []cardano.UTxO) []card
 // merge adds to a sorted list those of some distinct UTxOs that it lacks.
 func merge(sorted, more []cardano.UTxO) []cardano.UTxO {
 	return edited(sorted, nil, slices.DeleteFunc(slices.Clone(more), func(utxo cardano.UTxO) bool {
-		_, found := search(sorted, utxo.Ref)
+		_, found := cardano.SearchUTxOs(sorted, utxo.Ref)
 		return found
 	}))
 }

@@ -92,15 +92,11 @@ func (s *Snapshot) Get(ref cardano.OutRef) (cardano.UTxO, bool) {
 
 // getFor is Get for a transaction that may itself be the pending spender.
 func (s *Snapshot) getFor(spender cardano.Hash32, ref cardano.OutRef) (cardano.UTxO, bool) {
-	i, found := search(s.utxos, ref)
+	i, found := cardano.SearchUTxOs(s.utxos, ref)
 	if by, spent := s.spentBy[ref]; !found || spent && by != spender {
 		return cardano.UTxO{}, false
 	}
 	return s.utxos[i], true
-}
-
-func search(sorted []cardano.UTxO, ref cardano.OutRef) (int, bool) {
-	return slices.BinarySearchFunc(sorted, ref, func(utxo cardano.UTxO, ref cardano.OutRef) int { return utxo.Ref.Compare(ref) })
 }
 
 // IsWaiting reports whether the transaction is submitted and not yet in a block.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -76,14 +77,16 @@ func (s *Server) identify(r *http.Request, who *request) *fault.Error {
 	return nil
 }
 
-var proxyHeaders = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip"}
+func isProxyHeader(name string) bool {
+	return name == "Forwarded" || name == "Via" || name == "X-Real-Ip" || strings.HasPrefix(name, "X-Forwarded-")
+}
 
 // isFromThisMachine is false at any sign of a proxy, since a proxy on this machine
 // connects from loopback too. Left to its defaults, nginx shows only by its HTTP/1.0.
 func isFromThisMachine(r *http.Request, proxies []netip.Prefix) bool {
 	peer := addressOf(r.RemoteAddr)
 	return peer.IsLoopback() && isLoopbackHost(r.Host) && r.ProtoAtLeast(1, 1) && !isProxy(peer, proxies) &&
-		!slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header[name] != nil })
+		!slices.ContainsFunc(slices.Collect(maps.Keys(r.Header)), isProxyHeader)
 }
 
 func isProxy(address netip.Addr, proxies []netip.Prefix) bool {
