@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,7 +57,6 @@ func (c *Client) FreshTip(ctx context.Context) (tip Point, err error) {
 		clockErr error
 		beside   sync.WaitGroup
 	)
-	defer beside.Wait()
 	compared := !c.isPublic() || slices.ContainsFunc(c.ogmios.endpoints, (*endpoint).isStale)
 	beside.Go(func() {
 		if compared {
@@ -72,17 +72,15 @@ func (c *Client) FreshTip(ctx context.Context) (tip Point, err error) {
 		if beside.Wait(); !compared && max(tip.Slot, newest.clock)-min(tip.Slot, newest.clock) > maxNodeLag {
 			newest, clockErr = c.compareTips(ctx)
 		}
-		if clockErr != nil {
-			return nil
-		} else if why := c.judge(e, tip.Slot, newest); why != "" {
-			return &problem{code: Stale, what: why}
+		if clockErr == nil {
+			if why := c.judge(e, tip.Slot, newest); why != "" {
+				return &problem{code: Stale, what: why}
+			}
 		}
 		return nil
 	})
-	if err == nil {
-		err = clockErr
-	}
-	return tip, err
+	beside.Wait()
+	return tip, cmp.Or(err, clockErr)
 }
 
 // Switches counts the times that a node was passed over or taken back. Reads made

@@ -86,7 +86,7 @@ type Effect struct {
 	Created []cardano.UTxO
 }
 
-// Apply works out the effect at a slot, given the chain's unspent outputs. A
+// Apply works out the effect at a slot, given the chain's unspent outputs, sorted. A
 // transaction is waiting exactly while all its inputs are there to be spent, so no
 // index has to be asked whether it confirmed.
 func (o Overlay) Apply(slot uint64, unspent []cardano.UTxO) Effect {

@@ -15,7 +15,7 @@ import (
 const (
 	largeList    = 4096
 	copyLifetime = time.Second
-	maxCopies    = 6
+	maxCopies    = 3
 )
 
 // edit names a list that never changes, by its place in memory, and what is done to it.
