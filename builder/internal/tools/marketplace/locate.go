@@ -1,0 +1,189 @@
+package marketplace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+)
+
+const (
+	// indexTimeout leaves time to answer from the node alone when Koios stalls.
+	indexTimeout = 10 * time.Second
+	// maxHistory is how many transactions at the escrow address are searched after a post.
+	maxHistory = 1000
+	// historyBatch is what one round of parallel requests to Koios can ask about.
+	historyBatch = 60
+)
+
+// escrow is an output at an escrow address whose datum decodes. That is all it proves.
+type escrow struct {
+	records.Escrow
+	utxo     cardano.UTxO
+	contract network.Contract
+}
+
+func (v venue) escrowOf(utxo cardano.UTxO) (escrow, error) {
+	e, err := escrow{utxo: utxo}, records.ErrMalformed
+	switch utxo.Address {
+	case v.Escrow.Address():
+		e.contract = v.Escrow
+		e.Escrow, err = records.Decode[records.Escrow](utxo.Datum)
+	case v.LegacyEscrow.Address():
+		var legacy records.LegacyEscrow
+		legacy, err = records.Decode[records.LegacyEscrow](utxo.Datum)
+		e.contract, e.Escrow = v.LegacyEscrow, records.Escrow(legacy)
+	}
+	if err != nil {
+		return e, fault.New(fault.NotFound, "%s is not an escrow: it is at another address, or its datum is malformed.", utxo.Ref)
+	}
+	return e, nil
+}
+
+// terms is a hash of all that Claim and Submit leave alone, the value included.
+func (e escrow) terms() cardano.Hash32 {
+	unchanged := cardano.Output{Address: e.utxo.Address, Value: e.utxo.Value, Datum: records.Encode(e.Submitted(0, cardano.Hash32{}))}
+	return cardano.Sum32(unchanged.AppendCBOR(nil))
+}
+
+// sighting is an escrow that this process built, or saw unspent.
+type sighting struct {
+	escrow
+	// funder is set if this process built the post.
+	funder cardano.Hash28
+	// inBlock is false while it has only been built.
+	inBlock bool
+}
+
+// locator is embedded in the arguments of a tool that follows an escrow.
+type locator struct {
+	Escrow cardano.OutRef `json:"escrow_ref" doc:"As posted, or the output that holds it now"`
+	Terms  cardano.Hash32 `json:"terms_hash,omitzero" doc:"From an earlier result; finds the escrow while Koios lags or is down"`
+}
+
+// evidence says why an output is taken for the escrow that was asked about.
+type evidence string
+
+const (
+	// proven means that it descends from a post by Claim and Submit.
+	proven evidence = "proven"
+	// matched means that Koios cannot say yet, and no other output has the same terms
+	// and value. A copy would cost its forger the whole lock.
+	matched evidence = "matched"
+	// ambiguous means that several have. Accepting any of them returns the buyer's bond.
+	ambiguous evidence = "ambiguous"
+)
+
+// standing is where an escrow has got to.
+type standing struct {
+	// escrow is its last known output. If only its terms are known, it is zero.
+	escrow
+	unspent  bool
+	evidence evidence
+	// origin is the output that the buyer posted, or zero if that is not known.
+	origin cardano.OutRef
+	// settledBy and settlement are set once Koios shows how it ended.
+	settledBy  cardano.Hash32
+	settlement records.EscrowAction
+}
+
+// locate follows an escrow through the blocks. It answers from the node alone where
+// Koios is behind, since a buyer has only ten minutes to accept. Among outputs that it
+// cannot tell apart, it prefers hint.
+func (m *Market) locate(ctx context.Context, in locator, hint cardano.OutRef) (venue, standing, error) {
+	v, err := m.venue(ctx)
+	if err != nil {
+		return v, standing{}, err
+	}
+	utxos, err := m.kit.ConfirmedByRef(ctx, in.Escrow)
+	if err != nil {
+		return v, standing{}, err
+	}
+	if len(utxos) == 0 {
+		s, err := m.locateSpent(ctx, v, in, hint)
+		return v, s, err
+	}
+	e, err := v.escrowOf(utxos[0])
+	if err != nil {
+		return v, standing{}, err
+	}
+	seen, _ := m.sightings.Get(in.Escrow)
+	m.sightings.Add(in.Escrow, sighting{escrow: e, funder: seen.funder, inBlock: true})
+	s := standing{escrow: e, unspent: true, evidence: proven}
+	indexCtx, cancel := context.WithTimeout(ctx, indexTimeout)
+	defer cancel()
+	return v, s, m.traceBack(indexCtx, v, &s, e)
+}
+
+func (m *Market) locateSpent(ctx context.Context, v venue, in locator, hint cardano.OutRef) (standing, error) {
+	indexCtx, cancel := context.WithTimeout(ctx, indexTimeout)
+	defer cancel()
+	seen, isKnown := m.sightings.Get(in.Escrow)
+	utxo, maker, indexErr := m.pastOutput(indexCtx, "escrow", in.Escrow)
+	if indexErr == nil {
+		seen.escrow, indexErr = v.escrowOf(utxo)
+		seen.inBlock, isKnown = true, true
+	}
+	if fault.CodeOf(indexErr) == fault.NotFound || !isKnown && in.Terms.IsZero() {
+		return standing{}, indexErr
+	}
+	s, terms, address := standing{escrow: seen.escrow, evidence: proven, origin: in.Escrow}, in.Terms, v.Escrow.Address()
+	if isKnown {
+		terms, address = seen.terms(), seen.utxo.Address
+		if err := m.traceBack(indexCtx, v, &s, seen.escrow); err != nil {
+			return s, err
+		}
+	}
+	candidates, err := m.escrows(ctx, v, func(e escrow) bool { return e.terms() == terms }, address)
+	if err != nil {
+		return s, err
+	}
+	if maker != nil {
+		if candidates, indexErr = m.traceForward(indexCtx, v, &s, maker.height, candidates); s.unspent || !s.settledBy.IsZero() {
+			return s, nil
+		}
+	}
+	candidates = slices.DeleteFunc(candidates, func(e escrow) bool { return e.State <= s.State && e.utxo.Ref != in.Escrow })
+	switch {
+	case len(candidates) > 0:
+		return s.guess(candidates, hint), nil
+	case indexErr != nil && fault.CodeOf(indexErr) != CodeIndexBehind:
+		return s, indexErr
+	case !seen.inBlock:
+		return s, fault.New(CodeIndexBehind, "no block that the node or Koios shows has escrow %s. If it was just submitted, wait with vector_await_transaction. If it was settled, Koios will show that within minutes.", in.Escrow)
+	}
+	return s, nil
+}
+
+// guess takes the candidate that has come furthest, and of those the one that can be
+// accepted for longest.
+func (s standing) guess(candidates []escrow, hint cardano.OutRef) standing {
+	s.unspent, s.evidence = true, matched
+	if len(candidates) > 1 {
+		s.evidence = ambiguous
+	}
+	s.escrow = slices.MaxFunc(candidates, func(a, b escrow) int {
+		return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.AcceptBy(), b.AcceptBy()))
+	})
+	if i := slices.IndexFunc(candidates, func(e escrow) bool { return e.utxo.Ref == hint }); i >= 0 {
+		s.escrow = candidates[i]
+	}
+	return s
+}
+
+// escrows lists the unspent ones at the addresses that pass a test.
+func (m *Market) escrows(ctx context.Context, v venue, keep func(escrow) bool, addresses ...cardano.Address) ([]escrow, error) {
+	utxos, err := m.kit.ConfirmedAt(ctx, addresses...)
+	var escrows []escrow
+	for _, utxo := range utxos {
+		if e, err := v.escrowOf(utxo); err == nil && keep(e) {
+			escrows = append(escrows, e)
+		}
+	}
+	return escrows, err
+}
