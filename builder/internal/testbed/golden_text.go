@@ -48,6 +48,9 @@ func (a *aliases) describe(t *tx.Tx, named []cardano.UTxO, timeline ledger.Timel
 	a.add(fmt.Sprintf("tx %d", a.transactions), body.Hash[:])
 	var lines, payerInputs []string
 	var payers []cardano.Address
+	if body.CollateralReturn != nil { // a payer whose fee comes from a script has no input
+		payers = append(payers, body.CollateralReturn.Address)
+	}
 	for _, utxo := range named {
 		switch _, isKey := utxo.Address.PaymentKey(); {
 		case !slices.Contains(body.Inputs, utxo.Ref):

@@ -95,7 +95,7 @@ func (w *World) Run(wallet testbed.Wallet, intent txbuild.Intent) cardano.Hash32
 	ctx, payer := w.t.Context(), kit.Payer{ChangeAddress: wallet.Address}
 	snapshot, err := w.Kit.View(ctx, payer.Query())
 	require.NoError(w.t, err)
-	kit.Validity{Minutes: 1}.Interval(snapshot.Env).Bound(&intent)
+	intent.ValidFrom, intent.ValidUntil = snapshot.Slot, snapshot.Slot+60
 	tx, err := w.Kit.Draft(ctx, snapshot, payer, intent)
 	require.NoError(w.t, err)
 	w.Send("a transaction of no tool", tx.CBOR, wallet)

@@ -1,0 +1,3 @@
+package marketplace
+
+var LockFor = lockFor
