@@ -152,20 +152,14 @@ func TestModuleEmergencyWaitsForTheOwnerAndExpires(t *testing.T) {
 	t.Parallel()
 	builder := harness.StartBuilder(t)
 	s := newStaker(t, builder, "alarm")
-	approved := func(step string, args harness.Args) string {
-		built := s.build(step, args)
-		hash := built.Get("txHash").String()
-		require.Contains(t, s.Refused("vector_signer_sign", harness.HandOff(built)).Text, "approve "+hash)
-		output, err := s.Owner("approve", hash, "--yes").CombinedOutput()
-		require.NoError(t, err, string(output))
-		return s.send(step, built)
-	}
 	emergency := suggestion("now")
 	maps.Copy(emergency, harness.Args{
 		"proposalType": "ParameterChange", "priority": "Emergency", "stakeApex": 125,
 		"typeParams": harness.Args{"paramName": "JURY_SIZE", "currentValue": 5, "proposedValue": 7},
 	})
-	proposal := approved("proposal_spend", harness.Args{"lockTxHash": approved("proposal_lock", emergency)})
+	lock := s.build("proposal_lock", emergency)
+	s.Approve(lock)
+	proposal := s.run("proposal_spend", harness.Args{"lockTxHash": s.send("proposal_lock", lock)})
 	assert.Contains(t, builder.OK(moduleBrowse, harness.Args{"entity": "proposals", "state": "Open"}).Text, "**Review Window:** 12 hours")
 
 	passTime(builder, secondsPerDay/2+1)

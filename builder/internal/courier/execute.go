@@ -23,6 +23,7 @@ var followUps = map[string]string{
 	"vector_build_self_improvement_proposal_lock": "vector_build_self_improvement_proposal_spend",
 	"vector_build_self_improvement_critique":      "vector_build_self_improvement_critique_spend",
 	"vector_build_self_improvement_endorse":       "vector_build_self_improvement_endorse_spend",
+	"vector_build_self_improvement_withdraw":      "vector_build_self_improvement_withdraw", // of a proposal's lock
 }
 
 var hashStart = regexp.MustCompile(`^[0-9a-f]{16,64}$`)

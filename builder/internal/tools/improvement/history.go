@@ -123,11 +123,11 @@ func (h *history) read(ctx context.Context, all deployments, hashes ...cardano.H
 	}
 	for some := range slices.Chunk(unknown, stepsAtOnce) {
 		infos, err := h.index.TxInfo(ctx, chain.Whole, some...)
+		for _, info := range infos { // some may come with an error
+			h.steps.Add(info.Hash, all.stepOf(info))
+		}
 		if err != nil {
 			return err
-		}
-		for _, info := range infos {
-			h.steps.Add(info.Hash, all.stepOf(info))
 		}
 	}
 	return nil

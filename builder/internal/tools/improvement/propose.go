@@ -60,6 +60,9 @@ func (t *tools) lockProposal(ctx context.Context, in proposalArguments) (out bui
 	if err := cmp.Or(checkTerms(datum, m.params.Params), m.checkPace(m.rules.activities(m.author))); err != nil {
 		return out, err
 	}
+	if err := checkCurrentValue(subject, m.params.Params); err != nil && !m.isFirst() {
+		return out, err
+	}
 	summary := fmt.Sprintf("Locks %s for a %s proposal (step 1 of 2).", datum.Stake, subject.Type)
 	if in.Params.hasStrays(subject.Type) {
 		summary += " The typeParams of other proposal types are not used."

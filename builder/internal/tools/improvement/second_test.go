@@ -179,6 +179,16 @@ func TestALockThatBreaksTheRulesIsRecovered(t *testing.T) {
 	assert.Zero(t, ada.stakes().Total)
 }
 
+func TestAProposalThatIsAlreadyStaleIsRefused(t *testing.T) {
+	w := start(t).second()
+	ada := w.agent("ada")
+	change := func(current int) args {
+		return ada.proposal(args{"proposalType": "ParameterChange", "typeParams": args{"paramName": "MIN_PROPOSAL_STAKE", "currentValue": current, "proposedValue": 1}})
+	}
+	w.refused("proposal_lock", change(25), fault.InvalidArgument, "is now 25000000")
+	w.ok("proposal_lock", change(25*ap3x))
+}
+
 func TestALockDoesNotAge(t *testing.T) {
 	w := start(t).second()
 	ada := w.agent("ada")

@@ -90,6 +90,23 @@ func checkSubject(s records.Subject, params records.Params) error {
 	return nil
 }
 
+// checkCurrentValue refuses a change of one of the module's own parameters that misstates
+// its value. The second generation lets anyone close such a proposal as stale.
+func checkCurrentValue(s records.Subject, p records.Params) error {
+	value, isOwn := map[string]int64{
+		"MIN_PROPOSAL_STAKE": int64(p.MinProposalStake), "MIN_CRITIQUE_STAKE": int64(p.MinCritiqueStake), "MIN_GOVERNANCE_ENDORSEMENT": int64(p.MinEndorsement),
+		"MIN_REVIEW_WINDOW": p.MinReviewWindow, "MAX_REVIEW_WINDOW": p.MaxReviewWindow, "MAX_AMENDMENTS": p.MaxAmendments,
+		"MAX_ACTIVE_PROPOSALS": p.MaxActiveProposals, "COOLDOWN_BETWEEN_PROPOSALS": p.Cooldown,
+		"PROPOSER_REWARD_SHARE": p.ProposerShare, "CRITIC_REWARD_SHARE": p.CriticShare, "PROTOCOL_FEE_RATE": p.ProtocolFee,
+		"MIN_ADOPTION_REWARD": int64(p.MinReward), "MAX_ADOPTION_REWARD": int64(p.MaxReward), "MAX_INCORPORATED_CRITIQUES": p.MaxIncorporated,
+		"MAX_TREASURY_REQUEST": int64(p.MaxTreasuryRequest), "EMERGENCY_STAKE_MULTIPLIER": p.EmergencyMultiplier, "EMERGENCY_REVIEW_WINDOW": p.EmergencyWindow,
+	}[s.Parameter]
+	if isOwn && value != s.Current {
+		return fault.Invalid("typeParams.currentValue", "%s is now %d, and anyone could close a proposal that says otherwise. Amounts are in lovelace, and times in milliseconds.", s.Parameter, value)
+	}
+	return nil
+}
+
 func emergencyStake(params records.Params) amount.Lovelace {
 	least := new(big.Int).SetUint64(uint64(params.MinProposalStake))
 	least.Mul(least, big.NewInt(max(params.EmergencyMultiplier, 0))).Div(least, big.NewInt(1000))
