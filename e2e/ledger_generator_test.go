@@ -109,7 +109,10 @@ func (s *scheme) write(languageViews []byte) (body, witnesses []byte) {
 	s.body[2] = s.take(fee)
 	runsScript := s.oneIn(2)
 	if runsScript {
-		s.unlock(rollFrom(s.dice, plutusOutcomes...), languageViews)
+		script := rollFrom(s.dice, plutusOutcomes...)
+		s.spend(s.fund(lockedBy(script)))
+		s.witnesses[7] = script.AppendCBOR(wire.Array(nil, 1))
+		s.redeem(s.inputs[len(s.inputs)-1], []byte{0}, languageViews)
 	}
 	if runsScript || s.oneIn(8) {
 		s.pledge(fee)
@@ -121,13 +124,16 @@ func (s *scheme) write(languageViews []byte) (body, witnesses []byte) {
 	return s.spoil(s.record(s.body)), s.record(s.witnesses)
 }
 
-func (s *scheme) unlock(script cardano.Script, languageViews []byte) {
-	locked := s.fund(cardano.Output{Address: cardano.ScriptAddress(script.Hash()), Value: cardano.Value{Coin: 2 * amount.PerAP3X}})
-	s.spend(locked)
+func lockedBy(script cardano.Script) cardano.Output {
+	return cardano.Output{Address: cardano.ScriptAddress(script.Hash()), Value: cardano.Value{Coin: 2 * amount.PerAP3X}}
+}
+
+// redeem is for the one script input, once all inputs are chosen.
+func (s *scheme) redeem(locked cardano.UTxO, redeemer, languageViews []byte) {
 	slices.SortFunc(s.inputs, func(a, b cardano.UTxO) int { return a.Ref.Compare(b.Ref) })
 	index := slices.IndexFunc(s.inputs, func(utxo cardano.UTxO) bool { return utxo.Ref == locked.Ref })
-	redeemers := wire.Uint(wire.Uint([]byte{0xa1, 0x82, 0, byte(index), 0x82, 0, 0x82}, 10_000), 1_000_000)
-	s.witnesses[5], s.witnesses[7] = redeemers, script.AppendCBOR(wire.Array(nil, 1))
+	redeemers := slices.Concat([]byte{0xa1, 0x82, 0, byte(index), 0x82}, redeemer, wire.Uint(wire.Uint([]byte{0x82}, 1_000_000), 500_000_000))
+	s.witnesses[5] = redeemers
 	hash := cardano.Sum32(slices.Concat(redeemers, languageViews))
 	s.body[11] = wire.Bytes(nil, hash[:])
 }

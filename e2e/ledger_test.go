@@ -71,7 +71,7 @@ func newLedgerTrial(t testing.TB) ledgerTrial {
 	trial := ledgerTrial{devnet: harness.StartChain(t, instantBlocks)}
 	const daily = "version = 1\ndaily_ap3x = 1000000000000\ndemote_after = 1000\n"
 	lax := daily + fmt.Sprintf(`per_transaction_ap3x = 100000
-allow = ["agent_transfer", "agent_deregistration", "foreign_record", "certificate", "withdrawal", "vote", "proposal", "donation"]
+allow = ["agent_transfer", "agent_deregistration", "foreign_record", "certificate", "withdrawal", "vote", "proposal", "donation", "new_shared_wallet"]
 allow_mint = ["%[1]s"]
 allow_burn = ["%[1]s"]
 [[token]]
@@ -105,8 +105,7 @@ func (trial ledgerTrial) run(t *testing.T, choices dice) trialOutcome {
 	body, witnesses := s.write(trial.languageViews)
 	hash := cardano.Sum32(body)
 
-	committed := func() int64 { return signer.OK("vector_signer_get_spend_limits", nil).Get("committedLovelace").Int() }
-	before := committed()
+	before := committedBy(signer)
 	signed := signer.Call("vector_signer_sign", rollFrom(&choices,
 		harness.Args{"txBody": cardano.Hex(body), "txHash": hash},
 		harness.Args{"txCbor": cardano.Hex(slices.Concat([]byte{0x84}, body, witnesses, []byte{wire.True, wire.Null}))}))
@@ -117,25 +116,14 @@ func (trial ledgerTrial) run(t *testing.T, choices dice) trialOutcome {
 		}
 		return notSigned
 	}
-	charged := committed() - before
+	charged := committedBy(signer) - before
 	require.Equal(t, signed.Get("outflowLovelace").Int(), charged)
 
-	witness := cardano.Must[tx.Witness](signed.Get("witness").String())
-	witnesses = slices.Concat([]byte{witnesses[0] + 1, 0, 0x81, 0x82}, wire.Bytes(nil, witness.PublicKey[:]), wire.Bytes(nil, witness.Signature[:]), witnesses[1:])
-	submit := func(isValid byte) bool {
-		status, _ := trial.devnet.For(t).Post("/api/submit/tx", "application/cbor", slices.Concat([]byte{0x84}, body, witnesses, []byte{isValid, wire.Null}))
-		require.Contains(t, []int{http.StatusAccepted, http.StatusBadRequest}, status)
-		return status == http.StatusAccepted
+	outcome := trial.submit(t, body, witnesses, cardano.Must[tx.Witness](signed.Get("witness").String()))
+	if outcome == notAccepted {
+		return outcome
 	}
-	const cborFalse = 0xf4
-	outcome := collateralForfeited
-	if !submit(cborFalse) {
-		if outcome = inputsSpent; !submit(wire.True) {
-			return notAccepted
-		}
-	}
-
-	lost := trial.loss(t, wallet, funded, hash)
+	lost := trial.loss(t, wallet.Wallet(), funded, hash)
 	require.LessOrEqual(t, lost.Coin.Int64(), charged, "%s: body %x", outcome, body)
 	preview := signer.OK("vector_signer_decode_transaction", harness.Args{"txBody": cardano.Hex(body), "txHash": hash})
 	reported := preview.Get("tokensLeaving.0.quantity").Int() - min(preview.Get("mints.0.quantity").Int(), 0)
@@ -146,23 +134,47 @@ func (trial ledgerTrial) run(t *testing.T, choices dice) trialOutcome {
 	return outcome
 }
 
-// loss asks the ledger alone: what is gone of all that the key could spend, less what
-// the transaction left at the wallet's own two addresses.
-func (trial ledgerTrial) loss(t *testing.T, wallet cardano.Address, funded []cardano.UTxO, hash cardano.Hash32) *cardano.Tally {
-	var (
-		lost   cardano.Tally
-		refs   []cardano.OutRef
-		key, _ = wallet.PaymentKey()
-	)
+func committedBy(signer harness.Signer) int64 {
+	return signer.OK("vector_signer_get_spend_limits", nil).Get("committedLovelace").Int()
+}
+
+// submit adds signatures to a witness set that has none, and tries failing first.
+func (trial ledgerTrial) submit(t *testing.T, body, witnesses []byte, signatures ...tx.Witness) trialOutcome {
+	keys := wire.Array([]byte{witnesses[0] + 1, 0}, len(signatures))
+	for _, witness := range signatures {
+		keys = wire.Bytes(wire.Bytes(wire.Array(keys, 2), witness.PublicKey[:]), witness.Signature[:])
+	}
+	accepted := func(isValid byte) bool {
+		status, _ := trial.devnet.For(t).Post("/api/submit/tx", "application/cbor", slices.Concat([]byte{0x84}, body, keys, witnesses[1:], []byte{isValid, wire.Null}))
+		require.Contains(t, []int{http.StatusAccepted, http.StatusBadRequest}, status)
+		return status == http.StatusAccepted
+	}
+	switch {
+	case accepted(wire.False):
+		return collateralForfeited
+	case accepted(wire.True):
+		return inputsSpent
+	}
+	return notAccepted
+}
+
+// loss asks the ledger alone: what is gone of all that the holders of the own addresses
+// could spend, less what the transactions left at exactly those addresses.
+func (trial ledgerTrial) loss(t *testing.T, own []cardano.Address, funded []cardano.UTxO, hashes ...cardano.Hash32) *cardano.Tally {
+	var lost cardano.Tally
+	var refs []cardano.OutRef
+	key, _ := own[0].PaymentKey()
 	for _, utxo := range funded {
-		if holder, _ := utxo.Address.PaymentKey(); holder == key {
+		if holder, _ := utxo.Address.PaymentKey(); holder == key || slices.Contains(own, utxo.Address) {
 			lost.Add(utxo.Value)
 			refs = append(refs, utxo.Ref)
 		}
 	}
 	const mostOutputs = 8
-	for index := range uint32(mostOutputs) {
-		refs = append(refs, cardano.OutRef{TxHash: hash, Index: index})
+	for _, hash := range hashes {
+		for index := range uint32(mostOutputs) {
+			refs = append(refs, cardano.OutRef{TxHash: hash, Index: index})
+		}
 	}
 	var references []harness.Args
 	for _, ref := range refs {
@@ -171,7 +183,7 @@ func (trial ledgerTrial) loss(t *testing.T, wallet cardano.Address, funded []car
 	for _, left := range trial.devnet.For(t).Query("queryLedgerState/utxo", harness.Args{"outputReferences": references}).Array() {
 		address, err := cardano.ParseAddress(left.Get("address").String())
 		require.NoError(t, err)
-		if left.Get("transaction.id").String() != hash.String() || slices.Contains(wallet.Wallet(), address) {
+		if !slices.Contains(hashes, cardano.Must[cardano.Hash32](left.Get("transaction.id").String())) || slices.Contains(own, address) {
 			quantity := left.Get("value." + looseToken.Policy.String() + "." + looseToken.NameHex()).Uint()
 			lost.Sub(cardano.NewValue(amount.Lovelace(left.Get("value.ada.lovelace").Uint()), cardano.Token{Asset: looseToken, Quantity: amount.Quantity(quantity)}))
 		}

@@ -76,6 +76,17 @@ func TestVectors(t *testing.T) {
 	}
 }
 
+func TestCoSigningKeysNeedAnAccountAndAnExactName(t *testing.T) {
+	v := readVectors(t).Derivations[0]
+	key, err := load(t, env{keys.EnvPrivateKey: v.SigningKey, keys.EnvAddress: v.Base})
+	require.NoError(t, err)
+	_, err = key.Named(cardano.Must[keys.Name](" Shared-12"))
+	require.ErrorContains(t, err, "shared-12 is derived from a mnemonic")
+	for _, name := range []string{"", "shared", "-1", "wallet-1", "stake-0", "party-1000000", "party--1"} {
+		require.ErrorContains(t, new(keys.Name).UnmarshalText([]byte(name)), "must be wallet", name)
+	}
+}
+
 func TestAMnemonicFileAsPeopleSaveIt(t *testing.T) {
 	v := readVectors(t).Derivations[0]
 	words := strings.Fields(v.Mnemonic)

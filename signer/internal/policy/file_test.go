@@ -34,7 +34,10 @@ func TestTheExampleInTheDocs(t *testing.T) {
 	assert.Equal(t, amount.Lovelace(25_500_000), *p.HoldAbove)
 	assert.Equal(t, 3*time.Hour, p.MaxLifetime)
 	assert.Equal(t, []policy.Rule{policy.AgentDeregistration}, p.Allow)
+	assert.Equal(t, amount.Lovelace(2000_000_000), *p.Monthly)
+	assert.Equal(t, time.Date(2031, time.January, 1, 0, 0, 0, 0, time.UTC), p.Ends)
 	assert.Len(t, p.Payees, 2)
+	assert.Len(t, p.PayeeLimits, 1)
 	for asset, limit := range p.Tokens {
 		assert.Equal(t, "Credit", asset.Name)
 		assert.Equal(t, []cardano.Hash28{asset.Policy}, p.AllowMint)
@@ -58,35 +61,44 @@ func TestAmountsAreExactHoweverTheyAreWritten(t *testing.T) {
 
 func TestAMistakeIsGivenWithItsLine(t *testing.T) {
 	token := "[[token]]\nunit = '" + strings.Repeat("ab", 28) + "'\nper_transaction = 1\ndaily = 2\n"
+	payee := "[[payee]]\naddress = '" + signertest.Stranger.String() + "'\n"
 	for text, want := range map[string]string{
-		"version = 1\n\ndaily = 5":                `line 3: unknown key "daily"`,
-		"version = 2":                             "line 1: version: this program reads version 1",
-		"\ndaily_ap3x = -5":                       "line 2: daily_ap3x: must not be negative",
-		"\ndaily_ap3x = 0.0000001":                "line 2: daily_ap3x: 0.0000001 has more than 6 decimals",
-		"\ndaily_ap3x = inf":                      "line 2: daily_ap3x: must be a plain decimal",
-		"\ndaily_ap3x = '1,000'":                  "line 2: daily_ap3x: a comma is ambiguous",
-		"\ndaily_ap3x = 1,000":                    "line 2: not valid TOML: a number takes no comma",
-		"\ndaily_ap3x = 1 000":                    "line 2: not valid TOML: a number takes no comma, space",
-		"\ndaily_ap3x = 5 AP3X":                   "line 2: not valid TOML: a number takes no comma, space or unit",
-		"\ndaily_ap3x = [5]":                      "line 2: daily_ap3x: must be a number",
-		"\ndaily_ap3x = true":                     "line 2: daily_ap3x: must be a number",
-		"daily_ap3x = 1\nDAILY_AP3X = 900":        "line 2: daily_ap3x was already given on line 1",
-		"daily_ap3x = 1\ndaily_ap3x = 900":        "line 2: ",
-		"\nnetwork = “testnet”":                   "line 2: not valid TOML: it has curly quotes",
-		"payees = [\n\n'addr1nonsense',\n]":       "line 3: payees: ",
-		"allow = ['vote',\n'invalid_flag']":       "line 2: allow: only these",
-		"allow = ['unbounded_collateral']":        "line 1: allow: only these",
-		"allow = ['daily_limit']":                 "line 1: allow: only these",
-		"allow_mint = ['abcd']":                   "line 1: allow_mint: must be 56 hex digits",
-		"\nmax_lifetime = '2h'":                   "line 2: max_lifetime needs the network",
-		"max_lifetime = 7200":                     "line 1: max_lifetime: must be a length of time",
-		"demote_after = 0":                        "line 1: demote_after: must be a whole number from 1",
-		"\n[limits]":                              `line 2: unknown table "limits"`,
-		"\n[[token]]\ndaily = 1":                  "line 2: this [[token]] lacks unit",
-		token + token:                             "line 5: token abab",
-		token + "payees = []":                     "line 5: payees must come before the first [[token]]",
-		"a = " + strings.Repeat("[", 1_000_000):   "line 1: ",
-		"a = " + strings.Repeat("{a=", 1_000_000): "line 1: ",
+		payee:                         "line 1: this [[payee]] has no limit",
+		"\n[[payee]]\ndaily_ap3x = 1": "line 2: this [[payee]] lacks address",
+		strings.Repeat(payee+"daily_ap3x = 1\n", 2): "line 4: this payee already has limits",
+		"\n\nvalid_until = 2027-03-31T18:00:00":     "line 3: valid_until: must be a date",
+		"\nvalid_until = '31/03/2027'":              "line 2: valid_until: must be a date",
+		"\nvalid_until = 2027":                      "line 2: valid_until: must be a date",
+		"\ndaily_ap3x = 2027-03-31":                 "line 2: daily_ap3x: ",
+		"\nstatements = ['bytes']":                  "line 2: statements: the kinds are",
+		"version = 1\n\ndaily = 5":                  `line 3: unknown key "daily"`,
+		"version = 2":                               "line 1: version: this program reads version 1",
+		"\ndaily_ap3x = -5":                         "line 2: daily_ap3x: must not be negative",
+		"\ndaily_ap3x = 0.0000001":                  "line 2: daily_ap3x: 0.0000001 has more than 6 decimals",
+		"\ndaily_ap3x = inf":                        "line 2: daily_ap3x: must be a plain decimal",
+		"\ndaily_ap3x = '1,000'":                    "line 2: daily_ap3x: a comma is ambiguous",
+		"\ndaily_ap3x = 1,000":                      "line 2: not valid TOML: a number takes no comma",
+		"\ndaily_ap3x = 1 000":                      "line 2: not valid TOML: a number takes no comma, space",
+		"\ndaily_ap3x = 5 AP3X":                     "line 2: not valid TOML: a number takes no comma, space or unit",
+		"\ndaily_ap3x = [5]":                        "line 2: daily_ap3x: must be a number",
+		"\ndaily_ap3x = true":                       "line 2: daily_ap3x: must be a number",
+		"daily_ap3x = 1\nDAILY_AP3X = 900":          "line 2: daily_ap3x was already given on line 1",
+		"daily_ap3x = 1\ndaily_ap3x = 900":          "line 2: ",
+		"\nnetwork = “testnet”":                     "line 2: not valid TOML: it has curly quotes",
+		"payees = [\n\n'addr1nonsense',\n]":         "line 3: payees: ",
+		"allow = ['vote',\n'invalid_flag']":         "line 2: allow: only these",
+		"allow = ['unbounded_collateral']":          "line 1: allow: only these",
+		"allow = ['daily_limit']":                   "line 1: allow: only these",
+		"allow_mint = ['abcd']":                     "line 1: allow_mint: must be 56 hex digits",
+		"\nmax_lifetime = '2h'":                     "line 2: max_lifetime needs the network",
+		"max_lifetime = 7200":                       "line 1: max_lifetime: must be a length of time",
+		"demote_after = 0":                          "line 1: demote_after: must be a whole number from 1",
+		"\n[limits]":                                `line 2: unknown table "limits"`,
+		"\n[[token]]\ndaily = 1":                    "line 2: this [[token]] lacks unit",
+		token + token:                               "line 5: token abab",
+		token + "payees = []":                       "line 5: payees must come before the first [[token]]",
+		"a = " + strings.Repeat("[", 1_000_000):     "line 1: ",
+		"a = " + strings.Repeat("{a=", 1_000_000):   "line 1: ",
 	} {
 		_, err := policy.Parse(text)
 		require.ErrorContains(t, err, want)

@@ -54,7 +54,7 @@ func (p Preview) Text() string {
 	}
 	fmt.Fprintf(&b, "\n**Net outflow: %s**\n", p.Outflow)
 	if p.Reserved > 0 {
-		fmt.Fprintf(&b, "Budget set aside to settle the escrow: %s\n", p.Reserved)
+		fmt.Fprintf(&b, "Settling the escrow can later take up to %s more, without asking again. That budget is set aside.\n", p.Reserved)
 	}
 	writeTokens(&b, "Assets leaving", p.TokensLeaving)
 	b.WriteString("Not known:\n")

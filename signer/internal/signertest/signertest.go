@@ -18,7 +18,6 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/wire"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
@@ -115,11 +114,7 @@ func (f *Fixture) Wait(d time.Duration) { f.Now = f.Now.Add(d) }
 
 // Payment makes a new body that pays the value to a payee, with no fee.
 func (f *Fixture) Payment(to cardano.Address, coin amount.Lovelace, tokens ...cardano.Token) signing.Request {
-	f.serial++
-	input := cardano.OutRef{TxHash: cardano.Sum32(wire.Uint(nil, f.serial))}
-	body := input.AppendCBOR(wire.Array(wire.Uint(wire.Map(nil, 3), 0), 1))
-	body = cardano.Output{Address: to, Value: cardano.NewValue(coin, tokens...)}.AppendCBOR(wire.Array(wire.Uint(body, 1), 1))
-	return signing.Request{Data: wire.Uint(wire.Uint(body, 2), 0), BodyOnly: true, By: audit.ByAgent}
+	return f.Write(Draft{Outputs: []cardano.Output{{Address: to, Value: cardano.NewValue(coin, tokens...)}}})
 }
 
 // Pay is a Payment of whole AP3X to the Stranger.

@@ -37,7 +37,7 @@ func statementSpec(name, title, description string) tool.Spec {
 }
 
 type messageArguments struct {
-	Message string `json:"message" doc:"Readable text, up to 4,096 bytes"`
+	Message tool.Verbatim `json:"message" doc:"Readable text, up to 4,096 bytes"`
 	keyChoice
 }
 
@@ -45,9 +45,9 @@ func signMessage(signer *signing.Signer) tool.Tool {
 	return tool.New(statementSpec("vector_signer_sign_message", "Sign a message",
 		"Sign text to prove who you are (CIP-8). It moves no funds, but whoever holds it can show it to anyone: sign only what you mean to say."),
 		func(_ context.Context, in messageArguments) (report.SignedMessage, error) {
-			statement, err := signer.SignMessage(in.Key, in.Message)
+			statement, err := signer.SignMessage(in.Key, string(in.Message))
 			_, err = report.SignatureOf(statement, err)
-			return report.SignedMessageOf(statement, in.Message), err
+			return report.SignedMessageOf(statement, string(in.Message)), err
 		})
 }
 

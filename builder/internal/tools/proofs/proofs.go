@@ -27,10 +27,10 @@ func Tools() []tool.Tool {
 }
 
 type arguments struct {
-	Signature cardano.Hex `json:"signature" doc:"COSE_Sign1 (hex)"`
-	Key       cardano.Hex `json:"key" doc:"COSE_Key or Ed25519 public key (hex)"`
-	Message   *string     `json:"message,omitzero" doc:"The exact text that must have been signed"`
-	Address   string      `json:"address,omitzero" doc:"The payment or stake address whose key must have signed"`
+	Signature cardano.Hex    `json:"signature" doc:"COSE_Sign1 (hex)"`
+	Key       cardano.Hex    `json:"key" doc:"COSE_Key or Ed25519 public key (hex)"`
+	Message   *tool.Verbatim `json:"message,omitzero" doc:"The exact text that must have been signed"`
+	Address   string         `json:"address,omitzero" doc:"The payment or stake address whose key must have signed"`
 }
 
 type verdict struct {
