@@ -54,7 +54,7 @@ func (d desk) addressOf(mnemonic string, env ...string) string {
 func TestInitShowsTheMnemonicOnTheTerminalOnly(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	made, shown := d.atTerminal("to cancel. ", "\r", "init")
+	made, shown := d.atTerminal("to cancel. ", "\r", "init", "--no-passphrase")
 	made.succeeded()
 
 	words := regexp.MustCompile(`\d+\. ([a-z]+)`).FindAllStringSubmatch(shown, -1)
@@ -67,7 +67,7 @@ func TestInitShowsTheMnemonicOnTheTerminalOnly(t *testing.T) {
 	assert.Equal(t, made.stdout, d.run("address").succeeded().stdout)
 	assert.NotRegexp(t, words[0][1]+`\W[\s\d.]*`+words[1][1], made.stderr+d.read(storedKey))
 	assert.True(t, strings.HasSuffix(shown, "\x1b[?1049l"), "the words stay on the screen")
-	for _, note := range []string{"private file " + d.path(storedKey), "no desktop session", "█", "Send AP3X"} {
+	for _, note := range []string{"private file " + d.path(storedKey), "no desktop session", "█", "Send AP3X", "can read the key"} {
 		assert.Contains(t, made.stderr, note)
 	}
 }
@@ -75,7 +75,7 @@ func TestInitShowsTheMnemonicOnTheTerminalOnly(t *testing.T) {
 func TestInitMakesNoWalletWhoseWordsWereNotHandedOver(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	cancelled, _ := d.atTerminal("to cancel. ", "\x03", "init")
+	cancelled, _ := d.atTerminal("to cancel. ", "\x03", "init", "--no-passphrase")
 	cancelled.failedWith("cancelled")
 
 	unattended := d.command("init")
@@ -117,7 +117,7 @@ func TestInitRestores(t *testing.T) {
 	words, address := strings.Fields(mnemonic), newDesk(t).addressOf(mnemonic)
 
 	pasted := strings.Join(words[:12], " ") + "\r\n" + strings.ToUpper(strings.Join(words[12:], "  ")) + "\r\r"
-	restored, shown := newDesk(t).atTerminal("> ", pasted, "init", "--restore")
+	restored, shown := newDesk(t).atTerminal("> ", pasted, "init", "--restore", "--no-passphrase")
 	assert.Equal(t, address, restored.succeeded().stdout)
 	assert.NotContains(t, shown, words[0]+" "+words[1])
 
@@ -161,7 +161,7 @@ func TestSignerDoctorNamesEveryFix(t *testing.T) {
 	found := d.run("doctor").failedWith("vector-signer init")
 	assert.Regexp(t, `(?m)^warn +log .*vector-signer resume`, found.stdout)
 
-	require.NoError(t, os.WriteFile(d.path(".config/vector-signer/policy.toml"), []byte("version = 1\ndayly = 5\n"), 0o600))
+	d.write(policyFile, "version = 1\ndayly = 5\n")
 	require.NoError(t, os.Remove(d.path(".local/state/vector-signer/audit.db")))
 	found = d.run("doctor").failedWith("3 of the checks failed")
 	assert.Equal(t, 5, found.exitCode)

@@ -67,6 +67,12 @@ func TestKeychain(t *testing.T) {
 	assert.Contains(t, signer.OK("vector_signer_get_address", nil).Text, "keychain")
 	assert.Empty(t, openSockets(t, signer.Process), "the bus could start programs for a confined signer")
 	payFromNewWallet(t, harness.StartBuilder(t), signer)
+
+	clear := d.read(storedKey)
+	d.withPassphrase().asOwner("seal").succeeded()
+	d.run("lock").succeeded()
+	d.write(storedKey, clear)
+	d.run("address").failedWith("not found")
 }
 
 func TestNoSecretService(t *testing.T) {

@@ -84,9 +84,7 @@ func TestSetupRelaysClaudeDesktopToARemoteBuilder(t *testing.T) {
 	assert.NotContains(t, d.run(append(args, "--dry-run")...).succeeded().stdout, token)
 	d.run(args...).succeeded()
 
-	servers := d.entries(desktopConfig)
-	signer := harness.Signer{Client: d.start(servers["vector-signer"]), Address: address}
-	payFromNewWallet(t, harness.Builder{Client: d.start(servers["vector-builder"])}, signer)
+	d.payInOneCall(d.entries(desktopConfig)["vector"], address)
 }
 
 func TestSetupTakesOverAnEarlierEntry(t *testing.T) {
@@ -103,7 +101,7 @@ func TestSetupTakesOverAnEarlierEntry(t *testing.T) {
 	result := d.run("setup", "claude-code").succeeded()
 	assert.NotContains(t, result.stderr, "vector-signer init")
 	assert.Contains(t, result.stdout, `"Read(/`+d.path("words")+`)"`)
-	assert.Equal(t, "mainnet", d.entries(".claude.json")["vector-builder"].Env["VECTOR_NETWORK"])
+	assert.Equal(t, "mainnet", d.entries(".claude.json")["vector"].Env["VECTOR_NETWORK"])
 	assert.Empty(t, d.entries(".claude.json")["vector-signer"].Args)
 }
 
@@ -119,7 +117,7 @@ func TestSetupGivesUpARemoteBuilderOrAnIsolatedSignerOnlyWhenTold(t *testing.T) 
 		assert.Equal(t, before, d.read(file))
 
 		d.run("setup", client, "--local", "--socket", "signer.sock").succeeded()
-		assert.Equal(t, []string{"--stdio"}, d.entries(file)["vector-builder"].Args)
+		assert.Equal(t, []string{"--stdio", "--signer-socket", d.path("signer.sock")}, d.entries(file)["vector"].Args)
 		assert.Contains(t, d.entries(file)["vector-signer"].Args, "connect")
 	}
 }

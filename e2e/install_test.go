@@ -125,6 +125,16 @@ func payFromNewWallet(t *testing.T, builder harness.Builder, signer harness.Sign
 	assert.EqualValues(t, 5_000_000, builder.Balance(payee))
 }
 
+// payInOneCall uses only the builder's entry, which setup has told of the signer.
+func (d desk) payInOneCall(entry clientEntry, address string) {
+	d.t.Helper()
+	builder := harness.Builder{Client: d.start(entry)}
+	builder.Fund(address, "50")
+	paid := builder.OK("vector_pay", harness.Args{"to": signerPayee.String(), "amount": 5, "idempotencyKey": "first"})
+	assert.Equal(d.t, "confirmed", paid.Get("status").Str, paid.Text)
+	assert.EqualValues(d.t, 5_000_000, builder.Balance(signerPayee.String()))
+}
+
 // cloneWorkTree copies what git would, with changes that are not yet committed.
 func cloneWorkTree(t *testing.T) string {
 	clone := t.TempDir()
@@ -158,7 +168,7 @@ func TestInstallFromACloneThatIsThenDeleted(t *testing.T) {
 	d.run("setup", "claude-code", "--network", "devnet").succeeded()
 
 	servers := d.entries(".claude.json")
-	signer := harness.Signer{Client: d.start(servers["vector-signer"]), Address: address}
-	payFromNewWallet(t, harness.Builder{Client: d.start(servers["vector-builder"])}, signer)
+	d.payInOneCall(servers["vector"], address)
+	assert.Contains(t, d.start(servers["vector-signer"]).OK("vector_signer_get_spend_limits", nil).Text, "Committed today: 5.")
 	assert.Contains(t, d.run("doctor").succeeded().stdout, address)
 }

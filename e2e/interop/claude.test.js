@@ -15,14 +15,14 @@ async function claudeCode(t) {
   const mcp = (...args) => run(env, "unshare", ...offline, process.execPath, wrapper, "mcp", ...args);
   const assertConnected = async () => {
     const listed = await mcp("list");
-    for (const server of ["vector-builder", "vector-signer"]) assert.match(listed, new RegExp(`^${server}: .* [✓✔√] Connected$`, "m"));
+    for (const server of ["vector", "vector-signer"]) assert.match(listed, new RegExp(`^${server}: .* [✓✔√] Connected$`, "m"));
   };
   return { env, mcp, assertConnected };
 }
 
 test("Claude Code connects to both servers after claude mcp add", { skip }, async (t) => {
   const { mcp, assertConnected } = await claudeCode(t);
-  await mcp("add", "--scope", "user", "vector-builder", "--env", "VECTOR_NETWORK=devnet", "--", builderPath, "--stdio");
+  await mcp("add", "--scope", "user", "vector", "--env", "VECTOR_NETWORK=devnet", "--", builderPath, "--stdio");
   await mcp("add", "--scope", "user", "vector-signer", "--env", "VECTOR_NETWORK=devnet", "--", signerPath);
   await assertConnected();
 });

@@ -14,10 +14,10 @@ test("the Inspector calls both servers as setup registered them", async (t) => {
     (await inspect(server, "--method", "tools/call", "--tool-name", tool, ...args)).structuredContent;
 
   // --strict fails on a schema that some clients cannot use.
-  for (const server of ["vector-builder", "vector-signer"]) {
+  for (const server of ["vector", "vector-signer"]) {
     assert.ok((await inspect(server, "--method", "tools/list", "--strict")).tools.length >= 4);
   }
-  const balance = await call("vector-builder", "vector_get_balance", "--tool-arg", `address=${payee}`);
+  const balance = await call("vector", "vector_get_balance", "--tool-arg", `address=${payee}`);
   assert.equal(balance.lovelace, "0");
   const { address } = await call("vector-signer", "vector_signer_get_address");
   assert.equal(address, (await run(env, signerPath, "address")).trim());

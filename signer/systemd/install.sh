@@ -32,7 +32,7 @@ systemd-sysusers vector-signer.conf
 install -d -o vector-signer -g vector-signer -m 700 "$home"
 
 if [ ! -e "$home/.config/vector-signer/key.json" ]; then
-	runuser -u vector-signer -- env -i HOME="$home" VECTOR_NETWORK="$network" /usr/local/bin/vector-signer init --store file
+	runuser -u vector-signer -- env -i HOME="$home" VECTOR_NETWORK="$network" /usr/local/bin/vector-signer init --store file --no-passphrase
 fi
 
 sed "s/@CLIENT@/$client/; s/@NETWORK@/$network/" "$here/vector-signer.service" >$unit

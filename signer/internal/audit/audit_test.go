@@ -23,11 +23,12 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
 	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
 
 func scratch(t *testing.T) config.Config {
 	dir := t.TempDir()
-	return config.Config{AuditLog: filepath.Join(dir, "state", "audit.db"), AuditMarker: filepath.Join(dir, "config", "marker")}
+	return config.Config{AuditLog: filepath.Join(dir, "state", "audit.db")}
 }
 
 func spend(log *audit.Log, coin amount.Lovelace) error {
@@ -117,15 +118,16 @@ func TestALostOrDamagedLogStopsSigningUntilItIsReset(t *testing.T) {
 			c := scratch(t)
 			running := used(t, c)
 			harm(t, running)
+			c.AuditBound = true
 			require.ErrorContains(t, spend(running, 1), "vector-signer log reset")
 			_, err := spentOnRestart(c)
 			require.ErrorContains(t, err, "vector-signer log reset")
 			assert.Equal(t, audit.Unavailable, fault.CodeOf(err))
 
-			_, err = audit.New(c, jsonlog.Records).Reset()
+			_, err = audit.New(c, jsonlog.Records).Reset(nil)
 			require.NoError(t, err)
 			require.NoError(t, running.View(func(tx *audit.Tx) error { assert.True(t, tx.Paused); return nil }))
-			_, err = audit.New(c, jsonlog.Records).Reset()
+			_, err = audit.New(c, jsonlog.Records).Reset(nil)
 			require.ErrorContains(t, err, "is sound")
 		})
 	}
@@ -163,16 +165,20 @@ func TestVerifyFindsAnEditedRecord(t *testing.T) {
 	}
 	const cause = "record 4 does not follow from record 3"
 	require.ErrorContains(t, verifyWith(`"222"`, `"002"`), cause)
-	require.ErrorContains(t, spend(running, 1), cause)
+	assert.True(t, isPaused(t, running))
 	require.NoError(t, running.Export(new(bytes.Buffer), 0))
+	owner := signing.Owner{Log: running}
+	require.ErrorContains(t, owner.Do(signing.Act{Resume: true}), cause)
 
 	require.NoError(t, verifyWith(`"002"`, `"222"`))
-	require.NoError(t, spend(running, 1))
+	assert.True(t, isPaused(t, running))
+	require.NoError(t, owner.Do(signing.Act{Resume: true}))
+	assert.False(t, isPaused(t, running))
+}
 
-	require.ErrorContains(t, verifyWith(`"222"`, `"002"`), cause)
-	_, err := audit.New(c, jsonlog.Records).Reset()
-	require.NoError(t, err)
-	require.NoError(t, spend(running, 1))
+func isPaused(t *testing.T, log *audit.Log) (paused bool) {
+	require.NoError(t, log.View(func(tx *audit.Tx) error { paused = tx.Paused; return nil }))
+	return paused
 }
 
 func TestVerifyReadsEverySealedEntry(t *testing.T) {
@@ -195,14 +201,6 @@ func TestAPathThatCannotBeWrittenStopsSigning(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Dir(c.AuditLog), nil, 0o600))
 	_, err := spentOnRestart(c)
 	require.ErrorContains(t, err, "until this user can write")
-}
-
-func TestAMovedStateDirectoryIsNoFreshBudget(t *testing.T) {
-	c := scratch(t)
-	first := used(t, c).Path()
-	c.AuditLog = filepath.Join(t.TempDir(), "audit.db")
-	_, err := spentOnRestart(c)
-	require.ErrorContains(t, err, "was last at "+first)
 }
 
 func entry(age time.Duration, decision, outflow string) string {
@@ -239,35 +237,14 @@ func TestTheReferencesLogIsImportedOnce(t *testing.T) {
 
 func TestARestoredJSONLogIsNotImportedAgain(t *testing.T) {
 	c := withJSON(t, "[]")
-	c.AuditMarker = scratch(t).AuditMarker
 	used(t, c)
+	c.AuditBound = true
 	require.NoError(t, os.Rename(c.AuditLog+".imported", c.AuditLog))
 	require.NoError(t, os.Remove(c.AuditLog+".lock"))
 	_, err := spentOnRestart(c)
 	require.ErrorContains(t, err, "from before its import")
-	_, err = audit.New(c, jsonlog.Records).Reset()
+	_, err = audit.New(c, jsonlog.Records).Reset(nil)
 	require.NoError(t, err)
-}
-
-func TestAWalletHasOneBudget(t *testing.T) {
-	first, second := scratch(t), scratch(t)
-	second.AuditMarker = first.AuditMarker + "2"
-	require.NoError(t, audit.New(first, jsonlog.Records).PrepareFor(cardano.Hash28{1}))
-	require.NoError(t, audit.New(second, jsonlog.Records).PrepareFor(cardano.Hash28{2}))
-
-	server := audit.New(second, jsonlog.Records)
-	require.ErrorContains(t, server.PrepareFor(cardano.Hash28{1}), "budget is kept in "+first.AuditLog)
-	require.ErrorContains(t, spend(server, 1), "budget is kept in")
-
-	pinned := second
-	pinned.AuditPinned = true
-	require.NoError(t, audit.New(first, jsonlog.Records).PrepareFor(cardano.Hash28{4}))
-	require.NoError(t, audit.New(pinned, jsonlog.Records).PrepareFor(cardano.Hash28{4}))
-	require.ErrorContains(t, audit.New(first, jsonlog.Records).PrepareFor(cardano.Hash28{4}), "budget is kept in "+second.AuditLog)
-
-	second.AuditLog = filepath.Join(t.TempDir(), "link")
-	require.NoError(t, os.Symlink(first.AuditLog, second.AuditLog))
-	require.NoError(t, audit.New(second, jsonlog.Records).PrepareFor(cardano.Hash28{1}))
 }
 
 func TestAJSONLogThatCannotBeReadIsLeftAlone(t *testing.T) {

@@ -63,15 +63,15 @@ func (l *Log) scan(last uint64, take func(lines []byte) error) (head Head, err e
 
 // Verify checks every link of the chain and every other entry's checksum, and
 // returns the head. It shows visit, if there is one, each head that the log has had.
-// Damage that it finds stops all other use until it next passes.
+// Signing reads only the end of the log, so damage that Verify finds pauses it.
 func (l *Log) Verify(visit func(Head)) (Head, error) {
 	head, err := l.verify(visit)
 	if found, damaged := errors.AsType[damage](err); damaged {
-		return head, errors.Join(err, l.condemn(found))
-	} else if err != nil {
-		return head, err
+		if failed := l.Leave(Restriction{By: BySigner, Reason: "The log failed its check: " + string(found) + "."}); failed != nil {
+			err = errors.Join(err, fmt.Errorf("signing could not be paused: %w", failed))
+		}
 	}
-	return head, l.explain(l.acquit())
+	return head, err
 }
 
 func (l *Log) verify(visit func(Head)) (Head, error) {
@@ -107,7 +107,9 @@ func (l *Log) verify(visit func(Head)) (Head, error) {
 func (l *Log) verifySeals(name string) (err error) {
 	for next := []byte{}; next != nil && err == nil; {
 		err = l.inspect(func(t *Tx) error {
-			cursor := t.tables()[name].Cursor()
+			table := t.tables()[name]
+			table.Get(stateKey) // as in ForEach
+			cursor := table.Cursor()
 			key, sealed := cursor.Seek(next)
 			for n := 0; key != nil && n < batchSeals; n++ {
 				if _, err := unseal(key, sealed); err != nil {

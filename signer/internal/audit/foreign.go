@@ -42,7 +42,7 @@ func (l *Log) takeOver(db *bbolt.DB) error {
 			}
 		}
 	}
-	if err := flush(); err != nil {
+	if err := flush(); err != nil || db == l.unmade {
 		return err
 	}
 	kept, err := l.keep("imported")

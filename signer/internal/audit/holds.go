@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"encoding/json/v2"
 	"slices"
 	"time"
 
@@ -78,7 +79,7 @@ func (h Hold) Expires() time.Time { return h.Since.Add(h.lasts()) }
 // expired asks both clocks, so that setting the system's back neither revives an
 // approval nor, by stopping the log's, keeps one open.
 func (t *Tx) expired(hold Hold) bool {
-	return t.Now.Sub(hold.Since).Abs() >= hold.lasts() || t.Clock.Sub(hold.SinceClock) >= hold.lasts()
+	return slices.Contains(t.denied, hold.Subject) || t.Now.Sub(hold.Since).Abs() >= hold.lasts() || t.Clock.Sub(hold.SinceClock) >= hold.lasts()
 }
 
 // Hold gives the subject's hold, or nil if it has none that is still running.
@@ -132,4 +133,11 @@ func (t *Tx) dropHolds(drop func(Hold) bool) error {
 		}
 	}
 	return err
+}
+
+// Digest stands for all of a hold that the owner is shown.
+func (h Hold) Digest() cardano.Hash32 {
+	h.Approved, h.Overtaken, h.Since, h.SinceClock = false, false, time.Time{}, time.Time{}
+	encoded, _ := json.Marshal(h, json.Deterministic(true)) // it was read from JSON
+	return cardano.Sum32(encoded)
 }

@@ -1,7 +1,7 @@
 // Package audit keeps the signer's memory in one bbolt file: a hash chain of every
 // decision and owner action, the spending of the last 24 hours, and what waits for
 // the owner. Any number of processes share it. Each Update or View opens the
-// database afresh behind a blocking file lock, and does work that does not grow
+// database afresh behind a file lock, and does work that does not grow
 // with the history.
 package audit
 
@@ -14,7 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
@@ -35,45 +34,66 @@ type Log struct {
 	foreign ForeignReader
 	// unprepared is why Prepare failed, which explains any later failure best.
 	unprepared error
-	// barred is why PrepareFor refused this log, however sound it may be.
+	// barred is why the log may not be used, however sound it may be.
 	barred error
+	// unmade stands in for a log that a reader found not to have been made yet.
+	unmade *bbolt.DB
+	guard  *guard
+	// turn lets one goroutine at a time hold the file lock, or wait for it.
+	turn chan struct{}
 }
 
-// New touches no file. Call Prepare before the first use.
+// New touches no file. Call Prepare or Open before the first use.
 func New(c config.Config, foreign ForeignReader) *Log {
-	return &Log{Now: time.Now, config: c, path: c.AuditLog, foreign: foreign}
+	return &Log{Now: time.Now, config: c, path: c.AuditLog, foreign: foreign, turn: make(chan struct{}, 1)}
 }
 
-// Path gives the database's file; after Prepare, with links resolved.
+// Path gives the database's file; after Prepare or Open, with links resolved.
 func (l *Log) Path() string { return l.path }
 
+// Bar makes every later use fail with cause.
+func (l *Log) Bar(cause error) { l.barred = cause }
+
 // Update runs change as one transaction, which is durable once Update returns nil.
-func (l *Log) Update(change func(*Tx) error) error { return l.use(true, l.unlessCondemned(change)) }
+func (l *Log) Update(change func(*Tx) error) error { return l.use(true, true, change) }
 
 // View runs read on the log as it stands.
-func (l *Log) View(read func(*Tx) error) error { return l.use(false, l.unlessCondemned(read)) }
+func (l *Log) View(read func(*Tx) error) error { return l.use(false, true, read) }
 
-// inspect is View for a log that may have failed its last Verify.
-func (l *Log) inspect(read func(*Tx) error) error { return l.use(false, read) }
+// inspect is View for what is stored, without the restrictions that were left beside it.
+func (l *Log) inspect(read func(*Tx) error) error { return l.use(false, false, read) }
 
-func (l *Log) use(writing bool, run func(*Tx) error) error {
-	if l.barred != nil {
+func (l *Log) use(writing, restricted bool, run func(*Tx) error) error {
+	switch {
+	case l.barred != nil:
 		return l.barred
+	case l.unmade != nil && !writing:
+		return l.explain(l.unmade.View(l.unguarded(run)))
 	}
-	err := l.locked(func(anchor *anchor) error { return l.transact(anchor, writing, run) })
+	err := l.locked(func(anchor *anchor) (err error) {
+		var left map[string]Restriction
+		if restricted {
+			if left, err = l.pending(); err != nil {
+				return err
+			}
+		}
+		err = l.transact(anchor, writing, func(t *Tx) error {
+			if err := t.takeUp(left); err != nil {
+				return err
+			}
+			return run(t)
+		})
+		for path := range left {
+			if writing && err == nil {
+				err = os.Remove(path)
+			}
+		}
+		return err
+	})
 	if fault.CodeOf(err) == Unavailable && l.unprepared != nil {
 		return l.unprepared
 	}
 	return err
-}
-
-func (l *Log) locked(run func(*anchor) error) error {
-	file, err := lockedfile.OpenFile(l.path+".lock", os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return l.explain(err)
-	}
-	defer file.Close()
-	return l.explain(run(&anchor{file.File}))
 }
 
 func (l *Log) transact(anchor *anchor, writing bool, run func(*Tx) error) error {
@@ -81,43 +101,57 @@ func (l *Log) transact(anchor *anchor, writing bool, run func(*Tx) error) error 
 	if err != nil {
 		return err
 	}
-	var t *Tx
-	err = withDatabase(l.path, writing, func(db *bbolt.DB, size int64) error {
-		within := db.View
-		if writing {
-			within = db.Update
+	anchored := func(t *Tx) error {
+		if t.Head.Seq < reached {
+			return damage(fmt.Sprintf("it ends at record %d, but had reached record %d", t.Head.Seq, reached))
 		}
-		return within(func(bolt *bbolt.Tx) (err error) {
-			if size < bolt.Size() {
-				return damage("it is cut short")
-			}
-			if t, err = begin(bolt, l.Now()); err != nil {
-				return err
-			}
-			if t.Head.Seq < reached {
-				return damage(fmt.Sprintf("it ends at record %d, but had reached record %d", t.Head.Seq, reached))
-			}
-			if err := run(t); err != nil || !writing {
-				return err
-			}
-			return t.save()
-		})
-	})
-	if errors.Is(err, errEarlierFormat) {
+		if err := run(t); err != nil || !writing {
+			return err
+		}
+		reached = t.Head.Seq
+		return t.save()
+	}
+	if l.guard != nil {
+		err = l.guard.transact(l.path, writing, l.Now(), anchored)
+	} else {
+		err = withDatabase(l.path, writing, l.unguarded(anchored))
+	}
+	switch {
+	case errors.Is(err, errEarlierFormat):
 		if err := l.transact(anchor, true, func(*Tx) error { return nil }); err != nil {
 			return err
 		}
 		return l.transact(anchor, false, run)
-	}
-	if err != nil || !writing {
+	case err != nil || !writing:
 		return err
 	}
-	return anchor.write(t.Head.Seq)
+	return anchor.write(reached)
+}
+
+func (l *Log) unguarded(run func(*Tx) error) func(*bbolt.Tx) error {
+	return func(bolt *bbolt.Tx) error {
+		if bolt.Writable() && bolt.Bucket(proofBucket) != nil {
+			return fault.New(Unavailable, "the audit log %s is a sealed wallet's, and only that wallet can change it. "+
+				"Restart a signer that is older than the seal; otherwise use that wallet's --profile and XDG_CONFIG_HOME.", l.path).Because(errSealed)
+		}
+		t, err := begin(bolt, l.Now())
+		if err != nil {
+			return err
+		}
+		return run(t)
+	}
+}
+
+func transaction(db *bbolt.DB, writing bool) func(func(*bbolt.Tx) error) error {
+	if writing {
+		return db.Update
+	}
+	return db.View
 }
 
 // withDatabase never creates a file. bbolt panics or faults on a damaged one,
 // and that becomes an error.
-func withDatabase(path string, writing bool, run func(db *bbolt.DB, size int64) error) (err error) {
+func withDatabase(path string, writing bool, run func(*bbolt.Tx) error) (err error) {
 	var db *bbolt.DB
 	var file *os.File
 	var size int64
@@ -151,7 +185,12 @@ func withDatabase(path string, writing bool, run func(db *bbolt.DB, size int64) 
 		return err
 	}
 	defer db.Close()
-	return run(db, size)
+	return transaction(db, writing)(func(bolt *bbolt.Tx) error {
+		if size < bolt.Size() {
+			return damage("it is cut short")
+		}
+		return run(bolt)
+	})
 }
 
 // damage says how the log's content is wrong.
@@ -164,13 +203,13 @@ func (l *Log) explain(err error) error {
 	if _, explained := errors.AsType[*fault.Error](err); err == nil || explained {
 		return err
 	}
-	recovery := fmt.Sprintf("Signing is stopped, since past spending is unknown. The owner can put back an intact copy and run `%s`, or start a new log with `%s`.",
-		l.config.Command("log verify"), l.config.Command("log reset"))
+	recovery := fmt.Sprintf("Signing is stopped, since past spending is unknown. The owner can put back an intact copy, or start a new log with `%s`.", l.config.Command("log reset"))
 	if _, damaged := errors.AsType[damage](err); damaged {
 		return fault.New(Unavailable, "the audit log %s is damaged: %v. %s", l.path, err, recovery).Because(err)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return fault.New(Unavailable, "the audit log %s has been used, and is missing. %s", l.path, recovery).Because(err)
+		return fault.New(Unavailable, "the audit log %s has been used, and is missing. %s If it was moved, they say where with `%s`, and restart the signer.",
+			l.path, recovery, l.config.Command("log move PATH")).Because(err)
 	}
 	return fault.New(Unavailable, "the audit log %s cannot be used: %v. Signing is stopped until this user can write to it and its directory, and the disk has room. "+
 		"If the directory was made or replaced after this signer started, restart the signer.", l.path, err).Because(err)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"os"
 	"slices"
 	"time"
 
@@ -24,4 +25,16 @@ func (t *Tx) migrateFrom1(bolt *bbolt.Tx) error {
 		}
 	}
 	return err
+}
+
+// migrateUnsound turns the file with which format 1 stopped a damaged log into a pause.
+func (l *Log) migrateUnsound() error {
+	unsound := l.path + ".unsound"
+	if _, err := os.Lstat(unsound); err != nil {
+		return nil //nolint:nilerr // if the directory cannot be read, the first use says so
+	}
+	if err := l.Leave(Restriction{By: BySigner, Reason: "The log failed its last check."}); err != nil {
+		return err
+	}
+	return os.Remove(unsound)
 }

@@ -28,6 +28,9 @@ const (
 	Demoted  Event = "demoted"
 	Resumed  Event = "resumed"
 
+	PolicyAccepted Event = "policy_accepted"
+	Unlocked       Event = "unlocked"
+
 	Created      Event = "created"
 	Imported     Event = "imported"
 	Reset        Event = "reset"

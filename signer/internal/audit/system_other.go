@@ -5,5 +5,3 @@ package audit
 import "os"
 
 func abandon(file *os.File) { file.Close() }
-
-func syncDirectory(string) error { return nil }

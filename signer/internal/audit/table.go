@@ -10,7 +10,37 @@ import (
 
 // table is a bucket on which decisions depend. Change it only through Put and Delete,
 // never through a cursor.
-type table struct{ *bbolt.Bucket }
+type table struct {
+	// Bucket is what is read. Under a guard it is the private copy, and stored is the file's.
+	*bbolt.Bucket
+	stored *bbolt.Bucket
+	name   string
+	digest *digest
+}
+
+// Put adds or replaces an entry.
+func (t table) Put(key, value []byte) error {
+	if t.stored != nil {
+		t.digest.toggle(t.name, key, t.Get(key))
+		t.digest.toggle(t.name, key, value)
+		t.stored.FillPercent = t.FillPercent
+		if err := t.stored.Put(key, value); err != nil {
+			return err
+		}
+	}
+	return t.Bucket.Put(key, value)
+}
+
+// Delete removes an entry, if it is there.
+func (t table) Delete(key []byte) error {
+	if t.stored != nil {
+		t.digest.toggle(t.name, key, t.Get(key))
+		if err := t.stored.Delete(key); err != nil {
+			return err
+		}
+	}
+	return t.Bucket.Delete(key)
+}
 
 // tables lists them all, by their names in the file.
 func (t *Tx) tables() map[string]*table {

@@ -26,6 +26,8 @@ type State struct {
 	Paused  bool      `json:"paused"`
 	Demoted bool      `json:"demoted"`
 	Strikes []strike  `json:"strikes"`
+	// Wallets are the payment keys of those that have been bound to this log.
+	Wallets []cardano.Hash28 `json:"wallets,omitempty"`
 	// PolicyFile is the last that was in force, so that its loss is not taken for having none.
 	PolicyFile string `json:"policyFile,omitempty"`
 	// Charged repeats the coin's last running total, to show up entries that a damaged page hides.
@@ -47,6 +49,9 @@ type Tx struct {
 	State
 	// Now is what the system's clock says.
 	Now time.Time
+
+	// denied are those whose denial waits to be written, during a View.
+	denied []Subject
 
 	records                         *bbolt.Bucket
 	meta, spending, outcomes, holds table
@@ -78,39 +83,48 @@ func (t *Tx) createTables(bolt *bbolt.Tx) (err error) {
 var errEarlierFormat = errors.New("it has an earlier format")
 
 func begin(bolt *bbolt.Tx, now time.Time) (*Tx, error) {
-	t := &Tx{Now: now.UTC(), records: bolt.Bucket(recordsBucket)}
-	whole := t.records != nil
+	t, whole := tablesIn(bolt, bolt, now)
+	return t, t.load(whole)
+}
+
+func tablesIn(bolt, withRecords *bbolt.Tx, now time.Time) (t *Tx, whole bool) {
+	t = &Tx{Now: now.UTC(), records: withRecords.Bucket(recordsBucket)}
+	whole = t.records != nil
 	for name, table := range t.tables() {
 		table.Bucket = bolt.Bucket([]byte(name))
 		whole = whole && table.Bucket != nil
 	}
+	return t, whole
+}
+
+func (t *Tx) load(whole bool) error {
 	if t.meta.Bucket == nil {
-		return nil, damage("it is not a signer's database")
+		return damage("it is not a signer's database")
 	}
 	if err := unsealJSON(stateKey, t.meta.Get(stateKey), &t.State); err != nil {
-		return nil, err
+		return err
 	}
 	switch {
-	case t.Version == 1 && !bolt.Writable():
-		return nil, errEarlierFormat
+	case t.Version == 1 && !t.meta.Writable():
+		return errEarlierFormat
 	case t.Version == 1:
-		if err := t.migrateFrom1(bolt); err != nil {
-			return nil, err
+		if err := t.migrateFrom1(t.meta.Tx()); err != nil {
+			return err
 		}
 	case t.Version != formatVersion:
-		return nil, fault.New(Unavailable, "the audit log has format %d, and this program reads format %d. Upgrade vector-signer.", t.Version, formatVersion)
+		return fault.New(Unavailable, "the audit log has format %d, and this program reads format %d. Upgrade vector-signer.", t.Version, formatVersion)
 	case !whole:
-		return nil, damage("a part of it is missing")
+		return damage("a part of it is missing")
 	}
 	if t.Head.Seq > 0 && sha256.Sum256(t.records.Get(seqKey(t.Head.Seq))) != t.Head.Hash {
-		return nil, damage("its last record has changed")
+		return damage("its last record has changed")
 	}
 	if t.Now.After(t.Clock) {
 		t.Clock = t.Now
 	}
 	// These grow at their ends, so half-filled pages would be waste.
 	t.records.FillPercent, t.spending.FillPercent, t.rivals.FillPercent = 1, 1, 1
-	return t, nil
+	return nil
 }
 
 func (t *Tx) save() error {

@@ -94,15 +94,16 @@ func (p Plan) edit(content []byte) (edited []byte, kept []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	builder, err := doc.register(BuilderName, p.builder())
-	if err != nil {
-		return nil, nil, err
-	}
 	signer, err := doc.register(SignerName, p.signer())
 	if err != nil {
 		return nil, nil, err
 	}
-	return doc.bytes(), append(p.builder().keptIn(builder), p.signer().keptIn(signer)...), nil
+	wanted := p.builder(signer.Env)
+	builder, err := doc.register(BuilderName, wanted)
+	if err != nil {
+		return nil, nil, err
+	}
+	return doc.bytes(), append(wanted.keptIn(builder), p.signer().keptIn(signer)...), nil
 }
 
 // Needed reports whether the file differs from what is wanted.

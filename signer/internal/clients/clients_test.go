@@ -11,20 +11,22 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var local = Plan{Client: ClaudeDesktop, Network: "devnet", Builder: "/bin/builder", Signer: `/my "bin"/signer`}
+var local = Plan{Client: ClaudeDesktop, Network: "devnet", Builder: "/bin/vector-builder", Signer: `/my "bin"/signer`}
 
 const localEntries = `
-    "vector-builder": {
-      "command": "/bin/builder",
-      "args": [
-        "--stdio"
-      ],
+    "vector-signer": {
+      "command": "/my \"bin\"/signer",
       "env": {
         "VECTOR_NETWORK": "devnet"
       }
     },
-    "vector-signer": {
-      "command": "/my \"bin\"/signer",
+    "vector": {
+      "command": "/bin/vector-builder",
+      "args": [
+        "--stdio",
+        "--signer",
+        "/my \"bin\"/signer"
+      ],
       "env": {
         "VECTOR_NETWORK": "devnet"
       }
@@ -103,30 +105,44 @@ func TestWhatTheUserAddedToOurEntryIsKept(t *testing.T) {
 		Env:     map[string]string{"VECTOR_NETWORK": "devnet", "VECTOR_SIGNER_SPEND_LIMIT_DAILY": "5"},
 		Other:   []byte(`{"timeout":9}`),
 	}, entries(t, string(after))[SignerName])
+	assert.Equal(t, "5", entries(t, string(after))[BuilderName].Env["VECTOR_SIGNER_SPEND_LIMIT_DAILY"], "the builder's signer has the same limit")
 }
 
-func TestARemoteBuilder(t *testing.T) {
+func TestTheBuilderIsNeverGivenAKey(t *testing.T) {
+	builder := entries(t, edited(t, local, `{"mcpServers": {"vector-signer": {"env": {"VECTOR_SIGNER_MNEMONIC": "words"}}}}`))[BuilderName]
+	assert.Equal(t, server{Command: local.Builder, Args: []string{"--stdio"}, Env: map[string]string{"VECTOR_NETWORK": "devnet"}}, builder)
+}
+
+func TestAnEntryOfTheFirstReleaseIsUpgraded(t *testing.T) {
 	const url = "https://one.example/mcp"
-	direct := server{Type: "http", URL: url, Headers: map[string]string{"Authorization": "Bearer s3cret"}}
-	for client, want := range map[Client]server{
-		ClaudeCode:    direct,
-		Cursor:        direct,
-		ClaudeDesktop: {Command: "/bin/builder", Args: []string{"--stdio", "--remote", url}, Env: map[string]string{"VECTOR_REMOTE_TOKEN": "s3cret"}},
-	} {
-		plan := local
-		plan.Client, plan.Remote, plan.Token = client, url, "s3cret"
-		first := edited(t, plan, "")
-		assert.Equal(t, want, entries(t, first)[BuilderName])
-
-		preview, err := plan.Preview()
-		require.NoError(t, err)
-		assert.NotContains(t, string(preview), "s3cret")
-
-		plan.Token = ""
-		assert.Equal(t, first, edited(t, plan, first), "the same builder keeps its token")
-		plan.Remote = "https://two.example/mcp"
-		assert.NotContains(t, edited(t, plan, first), "s3cret", "another builder never gets it")
+	const old = `"vector-builder": {"type": "http", "url": "` + url + `", "headers": {"Authorization": "Bearer s3cret"}, "timeout": 9}`
+	plan := local
+	plan.Remote = url
+	for _, servers := range []string{old, old + `, "other": {}`, `"other": {}, ` + old} {
+		after := entries(t, edited(t, plan, `{"mcpServers": {`+servers+`}}`))
+		assert.NotContains(t, after, BuilderProgram)
+		assert.Equal(t, server{
+			Command: local.Builder, Args: []string{"--stdio", "--remote", url, "--signer", local.Signer},
+			Env: map[string]string{"VECTOR_NETWORK": "devnet", "VECTOR_REMOTE_TOKEN": "s3cret"}, Other: []byte(`{"timeout":9}`),
+		}, after[BuilderName])
 	}
+	require.ErrorContains(t, local.mayReplace(ourEntries([]byte(`{"mcpServers": {"vector": {"command": "embeddings"}}}`))), "another program")
+}
+
+func TestARemoteBuildersTokenStaysWithIt(t *testing.T) {
+	plan := local
+	plan.Remote, plan.Token = "https://one.example/mcp", "s3cret"
+	first := edited(t, plan, "")
+	assert.Equal(t, "s3cret", entries(t, first)[BuilderName].Env["VECTOR_REMOTE_TOKEN"])
+
+	preview, err := plan.Preview()
+	require.NoError(t, err)
+	assert.NotContains(t, string(preview), "s3cret")
+
+	plan.Token = ""
+	assert.Equal(t, first, edited(t, plan, first), "the same builder keeps its token")
+	plan.Remote = "https://two.example/mcp"
+	assert.NotContains(t, edited(t, plan, first), "s3cret", "another builder never gets it")
 }
 
 func TestApplyFollowsALinkAndKeepsABackup(t *testing.T) {
@@ -165,13 +181,14 @@ func TestApplyLeavesAFileThatChangedMeanwhile(t *testing.T) {
 func TestProjectsWithEntriesOfTheirOwnAreFound(t *testing.T) {
 	assert.Equal(t, []string{"/a", "/d"}, shadowed([]byte(` {"projects": {
 		"/a": {"mcpServers": {"vector-signer": {}}}, "/b": {"mcpServers": {"other": {}}},
-		"/c": {"mcpServers": ["vector-signer", 1]}, "/d": {"mcpServers": {"vector-builder": {}}}, "/e": null}}`)))
+		"/c": {"mcpServers": ["vector-signer", 1]}, "/d": {"mcpServers": {"vector": {}}}, "/e": null}}`)))
 	assert.Empty(t, shadowed([]byte(`{"projects": ["a"]}`)))
 }
 
 func FuzzEdit(f *testing.F) {
 	f.Add("\uFEFF{\r\n\t\"a\": [1, {}],\r\n\t\"mcpServers\": {\"other\": {}}\r\n}")
 	f.Add(`{"mcpServers": {"vector-signer": {"env": {"A": "b"}, "cwd": "/"}}}`)
+	f.Add(`{"mcpServers": {"vector-builder": {"args": ["--remote"]}, "vector-builder": {}}}`)
 	f.Fuzz(func(t *testing.T, content string) {
 		after, _, err := local.edit([]byte(content))
 		if err != nil {

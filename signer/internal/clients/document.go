@@ -80,7 +80,11 @@ func (d *document) entry(name string) (entry server, err error) {
 	if err != nil {
 		return server{}, err
 	}
+	if name == BuilderName && get(servers, name) == nil {
+		name = BuilderProgram
+	}
 	if raw := get(servers, name); raw != nil {
+		entry.name = name
 		if err := json.Unmarshal(raw, &entry, asJavaScript); err != nil {
 			return server{}, fmt.Errorf("its entry %s is malformed: %w", name, err)
 		}
@@ -98,11 +102,34 @@ func (d *document) register(name string, wanted server) (server, error) {
 	entry := wanted.over(earlier)
 	was, errWas := d.encode(earlier)
 	now, errNow := d.encode(entry)
-	if err := errors.Join(errWas, errNow); err != nil || bytes.Equal(was, now) {
+	if err := errors.Join(errWas, errNow); err != nil {
 		return entry, err
 	}
-	d.root = d.set(d.root, 0, "mcpServers", d.set(servers, 1, name, now))
+	edited := []byte(servers)
+	if earlier.name != name || !bytes.Equal(was, now) {
+		edited = d.set(edited, 1, name, now)
+	}
+	if name == BuilderName {
+		edited = without(edited, BuilderProgram)
+	}
+	if !bytes.Equal(edited, servers) {
+		d.root = d.set(d.root, 0, "mcpServers", edited)
+	}
 	return entry, nil
+}
+
+// without removes every member of that name from an object that has others too.
+func without(object []byte, name string) []byte {
+	all := members(object)
+	switch i := slices.IndexFunc(all, func(m member) bool { return m.name == name }); {
+	case i < 0:
+		return object
+	case i > 0:
+		return without(slices.Concat(object[:all[i-1].end], object[all[i].end:]), name)
+	default:
+		_, rest, _ := bytes.Cut(object[all[0].end:], []byte(","))
+		return without(slices.Concat([]byte("{"), rest), name)
+	}
 }
 
 func (d *document) encode(entry server) ([]byte, error) {

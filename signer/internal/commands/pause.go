@@ -18,50 +18,52 @@ type modeChange struct {
 func pauseCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "pause", Short: "Stop all signing", Args: cobra.NoArgs}
 	asJSON, reason := jsonFlag(cmd), cmd.Flags().String("reason", "", "a note for the log")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := wallet.OpenLog(true)
-		if err != nil {
+	cmd.RunE = onWallet(func(w *wallet.Wallet, _ []string) error {
+		owner := w.Owner()
+		if err := owner.Expect(true); err != nil {
 			return err
 		}
-		if err := signing.Pause(log, audit.ByOwner, *reason); err != nil {
+		if err := owner.Restrict(audit.Restriction{By: audit.ByOwner, Reason: *reason}); err != nil {
 			return err
 		}
-		if console.Tell("Paused every signer that uses %s.", log.Path()); *asJSON {
-			return console.PrintJSON(modeChange{report.Paused, log.Path()})
+		if console.Tell("Paused every signer that uses %s.", owner.Log.Path()); *asJSON {
+			return console.PrintJSON(modeChange{report.Paused, owner.Log.Path()})
 		}
 		return nil
-	}
+	})
 	return cmd
 }
 
 func resumeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "resume", Short: "Sign again after a pause or a demotion", Args: cobra.NoArgs}
-	asJSON := jsonFlag(cmd)
+	cmd := &cobra.Command{Use: "resume", Short: "Check the log, and sign again after a pause or a demotion", Args: cobra.NoArgs}
+	asJSON, passphrase := jsonFlag(cmd), console.PassphraseFlag(cmd)
 	trustClock := cmd.Flags().Bool("trust-clock", false, "the clock is right and was once ahead: date later spending now")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		log, err := wallet.OpenLog(true)
+	cmd.RunE = onWallet(func(w *wallet.Wallet, _ []string) error {
+		owner, err := openLog(w, true)
 		if err != nil {
 			return err
 		}
-		owner := signing.Owner{Log: log}
-		if *trustClock {
-			if err := owner.TrustClock(); err != nil {
-				return err
+		message := "Signing was neither paused nor demoted in %s."
+		err = owner.Log.View(func(t *audit.Tx) error {
+			if t.Paused || t.Demoted {
+				message = "Resumed every signer that uses %s."
 			}
-		}
-		wasStopped, err := owner.Resume()
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		if wasStopped {
-			console.Tell("Resumed every signer that uses %s.", log.Path())
-		} else {
-			console.Tell("Signing was neither paused nor demoted in %s.", log.Path())
+		do, err := owner.Authorise(passphrase)
+		if err != nil {
+			return err
 		}
-		if *asJSON {
-			return console.PrintJSON(modeChange{report.Active, log.Path()})
+		if err := do(signing.Act{Resume: true, TrustClock: *trustClock}); err != nil {
+			return err
+		}
+		if console.Tell(message, owner.Log.Path()); *asJSON {
+			return console.PrintJSON(modeChange{report.Active, owner.Log.Path()})
 		}
 		return nil
-	}
+	})
 	return cmd
 }

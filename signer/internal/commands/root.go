@@ -18,6 +18,8 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/report"
+	"github.com/vectormcp/vector-mcp/signer/internal/service"
+	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 	"github.com/vectormcp/vector-mcp/signer/internal/tools"
 	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
@@ -27,7 +29,7 @@ const about = `vector-signer holds a Vector wallet's key, offline, and signs wha
 With no arguments it serves MCP on standard input and output, for an agent.
 The commands are for you, the owner.
 
-Environment:
+Environment (a sealed wallet reads it only when you accept its policy):
   VECTOR_SIGNER_MNEMONIC_FILE       a private file with the wallet's words
   VECTOR_SIGNER_MNEMONIC            the words themselves
   VECTOR_SIGNER_ACCOUNT_INDEX       the mnemonic's account (0)
@@ -40,13 +42,15 @@ Environment:
 
 Exit codes:
   0 done or signed   1 other failure   2 bad input
-  3 held             4 refused         5 bad configuration or audit log`
+  3 held             4 refused         5 bad configuration or audit log
+  6 the wallet is locked`
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		install.InitCommand(), install.SetupCommand(), install.DoctorCommand(), serveCommand(), connectCommand(),
 		addressCommand(), statusCommand(), decodeCommand(), signCommand(),
-		approveCommand(), denyCommand(), pauseCommand(), resumeCommand(), logCommand(),
+		approveCommand(), denyCommand(), pauseCommand(), resumeCommand(), watchCommand(), logCommand(),
+		unlockCommand(), lockCommand(), sealCommand(), passphraseCommand(), policyCommand(), serviceCommand(),
 	}
 }
 
@@ -63,6 +67,7 @@ func Run() int {
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 		RunE:             serveStdio,
 	}
+	root.PersistentFlags().String(console.ProfileFlag, "", "use the wallet of this `name`, which has its own key, policy and log")
 	root.AddCommand(commands()...)
 	command, err := root.ExecuteC()
 	if err == nil {
@@ -86,6 +91,7 @@ const (
 	exitHeld
 	exitRefused
 	exitBadConfiguration
+	exitLocked
 )
 
 // exitCoder is an error with an exit code of its own.
@@ -103,7 +109,9 @@ func exitCode(err error) int {
 		return exitBadInput
 	case report.Held:
 		return exitHeld
-	case report.Refused:
+	case service.Locked:
+		return exitLocked
+	case report.Refused, signing.Stale:
 		return exitRefused
 	case config.Bad, audit.Unavailable:
 		return exitBadConfiguration
@@ -113,14 +121,35 @@ func exitCode(err error) int {
 }
 
 func serveStdio(cmd *cobra.Command, _ []string) error {
-	signer, err := wallet.OpenSigner()
+	w, err := wallet.For(cmd)
 	if err != nil {
 		return err
 	}
-	if err := wallet.ReadyToServe(signer); err != nil {
+	offered, err := w.Tools()
+	if err != nil {
 		return err
 	}
-	return tool.ServeStdio(cmd.Context(), tools.NewServer(signer), os.Stdin, os.Stdout)
+	return tool.ServeStdio(cmd.Context(), tools.NewServer(offered), os.Stdin, os.Stdout)
+}
+
+// onWallet gives a command the wallet of its profile.
+func onWallet(run func(w *wallet.Wallet, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		w, err := wallet.For(cmd)
+		if err != nil {
+			return err
+		}
+		return run(w, args)
+	}
+}
+
+// openLog opens the log for a command that needs no key. See wallet.Owner.Expect.
+func openLog(w *wallet.Wallet, mayBeFirst bool) (*wallet.Owner, error) {
+	owner := w.Owner()
+	if err := owner.Expect(mayBeFirst); err != nil {
+		return nil, err
+	}
+	return owner, owner.Log.Open()
 }
 
 func jsonFlag(cmd *cobra.Command) *bool {

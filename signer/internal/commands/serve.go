@@ -12,9 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
-	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
 	"github.com/vectormcp/vector-mcp/signer/internal/socket"
 	"github.com/vectormcp/vector-mcp/signer/internal/tools"
 	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
@@ -49,14 +47,13 @@ func serveSocket(cmd *cobra.Command, path string, allowed []string) error {
 	if err != nil {
 		return err
 	}
-	signer, err := wallet.OpenSigner()
+	w, err := wallet.For(cmd)
 	if err != nil {
 		return err
 	}
 	if len(users) > 0 {
 		// A hold names a command, which would find nothing if run as the agent's user.
-		signer.Config.OwnerPrefix = "sudo -u " + config.ShellQuote(ownUser()) + " " + signer.Config.OwnerPrefix
-		signer.Log = audit.New(signer.Config, jsonlog.Records)
+		w.Config.OwnerPrefix = "sudo -u " + config.ShellQuote(ownUser()) + " " + w.Config.OwnerPrefix
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -64,11 +61,12 @@ func serveSocket(cmd *cobra.Command, path string, allowed []string) error {
 	if err != nil {
 		return err
 	}
-	if err := wallet.ReadyToServe(signer); err != nil {
+	offered, err := w.Tools()
+	if err != nil {
 		return err
 	}
 	slog.Info("listening", "socket", path, "users", allowed)
-	return listener.Serve(ctx, tools.NewServer(signer))
+	return listener.Serve(ctx, tools.NewServer(offered))
 }
 
 func userIDs(names []string) (ids []int, err error) {

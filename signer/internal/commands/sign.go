@@ -44,12 +44,19 @@ func decodeCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	asJSON, hash, key := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp), keyFlag(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		signer, request, err := openWithRequest(args, hash, *key)
+	cmd.RunE = onWallet(func(w *wallet.Wallet, args []string) error {
+		request, err := readRequest(args, hash, *key)
 		if err != nil {
 			return err
 		}
-		review, err := report.ReviewOf(signer.WalletState, request)
+		state, err := w.Read()
+		if err != nil {
+			return err
+		}
+		if _, err := wallet.Confine(state); err != nil {
+			return err
+		}
+		review, err := report.ReviewOf(state, request)
 		if err != nil {
 			return err
 		}
@@ -57,7 +64,7 @@ func decodeCommand() *cobra.Command {
 			return console.PrintJSON(review)
 		}
 		return console.PrintLine(strings.TrimSpace(review.Text()))
-	}
+	})
 	return cmd
 }
 
@@ -65,15 +72,15 @@ func signCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "sign [FILE]", Short: "Sign a transaction, under the same policy and budget as the agent",
 		Long: "Sign prints the signed transaction in hex or, for a body, the witness.\n\n" + inputHelp +
-			"\n\nExit codes: 0 signed, 2 bad input, 3 held, 4 refused, 5 bad configuration or audit log.",
+			"\n\nExit codes: 0 signed, 2 bad input, 3 held, 4 refused, 5 bad configuration or audit log, 6 locked.",
 		Example: "  vector-signer sign tx.raw --envelope > tx.signed",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	asJSON, hash, key := jsonFlag(cmd), newHashFlag(cmd, "hash", hashHelp), keyFlag(cmd)
 	reason := cmd.Flags().String("reason", "", "a note for the log")
 	asEnvelope := cmd.Flags().Bool("envelope", false, "write a cardano-cli envelope")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		signer, request, err := openWithRequest(args, hash, *key)
+	cmd.RunE = onWallet(func(w *wallet.Wallet, args []string) error {
+		request, err := readRequest(args, hash, *key)
 		if err != nil {
 			return err
 		}
@@ -81,11 +88,10 @@ func signCommand() *cobra.Command {
 			return fault.Invalid("--envelope", "needs a whole transaction, and cannot go with --json.")
 		}
 		request.Reason = *reason
-		decided, err := signer.Sign(request)
+		decision, err := w.Sign(request)
 		if err != nil {
 			return err
 		}
-		decision := report.DecisionOf(decided, signer.Config)
 		if *asJSON {
 			if err := console.PrintJSON(decision); err != nil {
 				return err
@@ -105,7 +111,7 @@ func signCommand() *cobra.Command {
 		default:
 			return console.PrintLine(decision.SignedTx.String())
 		}
-	}
+	})
 	return cmd
 }
 
@@ -140,23 +146,22 @@ func keyFlag(cmd *cobra.Command) *keys.Name {
 
 type hashFlag func() (*cardano.Hash32, error)
 
-// openWithRequest reads the input's bytes first, since confinement closes its file.
-func openWithRequest(args []string, hash hashFlag, key keys.Name) (*signing.Signer, signing.Request, error) {
+// readRequest comes before confinement, which would close the input's file.
+func readRequest(args []string, hash hashFlag, key keys.Name) (signing.Request, error) {
 	txHash, err := hash()
 	request := signing.Request{TxHash: txHash, Key: key, By: audit.ByOwner}
 	if err != nil {
-		return nil, request, err
+		return request, err
 	}
 	content, err := readInput(args)
 	if err != nil {
-		return nil, request, fault.Invalid("the input", "%v.", err)
+		return request, fault.Invalid("the input", "%v.", err)
 	}
 	if request.Data, err = transactionIn(content); err != nil {
-		return nil, request, err
+		return request, err
 	}
 	request.BodyOnly = request.Data[0]>>5 == cborMap
-	signer, _, err := wallet.OpenConfined()
-	return signer, request, err
+	return request, nil
 }
 
 func readInput(args []string) ([]byte, error) {

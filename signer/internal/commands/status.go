@@ -8,41 +8,32 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
-	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
 	"github.com/vectormcp/vector-mcp/signer/internal/console"
 	"github.com/vectormcp/vector-mcp/signer/internal/report"
-	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 func addressCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "address", Short: "Print the wallet's address", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(*cobra.Command, []string) error {
-		c, err := config.Load()
-		if err != nil {
-			return err
-		}
-		key, err := wallet.LoadKey(c)
+	cmd.RunE = onWallet(func(w *wallet.Wallet, _ []string) error {
+		state, err := w.Identify()
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return console.PrintJSON(report.IdentityOf(signing.NewSigner(signing.WalletState{}, key).WalletState))
+			return console.PrintJSON(report.IdentityOf(state))
 		}
-		return console.PrintLine(key.Address().String())
-	}
+		return console.PrintLine(state.Address.String())
+	})
 	return cmd
 }
-
-const limitsBind = `The limits bind an agent that has only MCP tools. One with a shell as this OS user can
-reach the key, so keep only an allowance in this wallet. To bind that agent too, run the
-signer as an OS user of its own, over a socket; it then holds unless the agent can become root.`
 
 type status struct {
 	report.Identity
 	report.Limits
+	wallet.Protection
 	// Confinement is what this process got by confining itself as the server does.
 	Confinement confine.Report `json:"confinement"`
 }
@@ -50,24 +41,32 @@ type status struct {
 func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the budget, the policy and the confinement in force", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(*cobra.Command, []string) error {
-		signer, barriers, err := wallet.OpenConfined()
+	cmd.RunE = onWallet(func(w *wallet.Wallet, _ []string) error {
+		state, err := w.Read()
 		if err != nil {
 			return err
 		}
-		limits, err := report.LimitsOf(signer.WalletState)
+		protection, err := w.Protection()
+		if err != nil {
+			return err
+		}
+		barriers, err := wallet.Confine(state)
+		if err != nil {
+			return err
+		}
+		limits, err := report.LimitsOf(state)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return console.PrintJSON(status{report.IdentityOf(signer.WalletState), limits, barriers})
+			return console.PrintJSON(status{report.IdentityOf(state), limits, protection, barriers})
 		}
-		text := report.IdentityOf(signer.WalletState).Text() + "\n" + limits.Budget() + bar(limits.Committed, limits.Daily) + "\n\n"
+		text := report.IdentityOf(state).Text() + "\n" + limits.Budget() + bar(limits.Committed, limits.Daily) + "\n\n"
 		if limits.PolicyFile == "" {
-			text += fmt.Sprintf("Policy file: none (it would be %s)\n", signer.Config.PolicyFile)
+			text += fmt.Sprintf("Policy file: none (it would be %s)\n", state.Config.PolicyFile)
 		}
-		return console.PrintLine(text + limits.Details() + "\nConfinement, as tried just now:\n- " + strings.Join(barriers.Lines(), "\n- ") + "\n\n" + limitsBind)
-	}
+		return console.PrintLine(text + limits.Details() + "\nConfinement, as tried just now:\n- " + strings.Join(barriers.Lines(), "\n- ") + "\n\n" + protection.String())
+	})
 	return cmd
 }
 

@@ -5,16 +5,14 @@ package config
 import (
 	"cmp"
 	"os"
-	"os/user"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
-	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 )
 
 // The variables.
@@ -26,8 +24,7 @@ const (
 	EnvNetwork    = "VECTOR_NETWORK"
 )
 
-// MarkerExtension ends the name of each AuditMarker.
-const MarkerExtension = ".marker"
+const program = "vector-signer"
 
 // Bad is the code of a failure that the owner must mend.
 const Bad fault.Code = "bad_configuration"
@@ -38,7 +35,9 @@ func Errorf(format string, args ...any) error { return fault.New(Bad, format, ar
 // Config is the settings of one process. Paths are absolute. Once started, the
 // signer reads only the directory of PolicyFile and writes only that of AuditLog.
 type Config struct {
-	// Dir is the user's configuration directory for the signer.
+	// Profile is empty for the user's main wallet.
+	Profile string
+	// Dir is the profile's configuration directory.
 	Dir        string
 	PolicyFile string
 	// PolicyNamed means that the owner chose PolicyFile, which must then exist.
@@ -46,47 +45,49 @@ type Config struct {
 	AuditLog    string
 	// AuditNamed means that the owner chose AuditLog.
 	AuditNamed bool
-	// AuditPinned means that they chose it by a path that no working directory changes.
-	AuditPinned bool
-	// AuditMarker, if set, is a file away from the log that shows it has been made.
-	AuditMarker string
+	// AuditBound means that a wallet is bound to AuditLog, which has therefore been made.
+	AuditBound bool
 	// PerTx and Daily are nil unless their variables are set.
 	PerTx, Daily *amount.Lovelace
 	// Network is empty unless its variable is set.
 	Network string
 	// OwnerPrefix is what the owner must type before a command for it to reach this
-	// log: their shell does not have the MCP client's variables.
+	// wallet: their shell does not have the MCP client's variables.
 	OwnerPrefix string
 }
 
 // Taken literally, such a path would lead somewhere else from each working directory.
 var unexpanded = regexp.MustCompile(`\$[A-Za-z_{(]|%[A-Za-z_]\w*%|^~($|[^/])`)
 
-// Load reads the environment. It touches none of the signer's files.
-func Load() (c Config, err error) {
+// A profile's name is a folder's on every system, and part of a socket's short path.
+var profileName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`)
+
+// Load reads the environment for a profile, or for none. It touches none of the signer's files.
+func Load(profile string) (c Config, err error) {
 	for _, name := range []string{EnvAuditLog, EnvPolicyFile} {
 		if unexpanded.MatchString(strings.TrimSpace(os.Getenv(name))) {
 			return c, Errorf("%s has a variable or a ~ that no shell has expanded. Write the whole path, or start it with ~/.", name)
 		}
 	}
-	configDir, stateDir := directories()
+	configDir, stateDir := userdir.Config(program), userdir.State(program)
+	if profile != "" {
+		if c.Profile = strings.ToLower(strings.TrimSpace(profile)); !profileName.MatchString(c.Profile) {
+			return c, fault.Invalid("--profile", "must be 1 to 32 letters, digits, - or _, and start with a letter or a digit.")
+		}
+		configDir, stateDir = filepath.Join(configDir, "profiles", c.Profile), filepath.Join(stateDir, "profiles", c.Profile)
+	}
 	c.Dir, c.PolicyNamed = configDir, path(EnvPolicyFile) != ""
 	c.PolicyFile = cmp.Or(path(EnvPolicyFile), filepath.Join(configDir, "policy.toml"))
 	usualLog := filepath.Join(stateDir, "audit.db")
 	c.AuditLog, c.AuditNamed = cmp.Or(path(EnvAuditLog), usualLog), path(EnvAuditLog) != ""
-	c.AuditPinned = filepath.IsAbs(ExpandHome(strings.TrimSpace(os.Getenv(EnvAuditLog))))
 	if !filepath.IsAbs(c.AuditLog) {
 		return c, Errorf("there is no home directory for the audit log. Set HOME or %s.", EnvAuditLog)
 	}
-	marker := "audit"
-	if c.AuditLog != usualLog {
-		marker += "-" + cardano.Sum28([]byte(c.AuditLog)).String()[:16]
+	if moved := os.Getenv("XDG_CONFIG_HOME"); moved != "" && strings.HasPrefix(c.Dir, moved) {
+		c.OwnerPrefix = "XDG_CONFIG_HOME=" + ShellQuote(moved) + " "
 	}
-	if filepath.IsAbs(configDir) {
-		c.AuditMarker = filepath.Join(configDir, marker+MarkerExtension)
-	}
-	if c.AuditNamed || os.Getenv("XDG_STATE_HOME") != "" {
-		c.OwnerPrefix = LogAssignment(c.AuditLog) + " "
+	if c.AuditNamed {
+		c.OwnerPrefix += LogAssignment(c.AuditLog) + " "
 	}
 	if name := strings.TrimSpace(os.Getenv(EnvNetwork)); name != "" {
 		named, known := network.ByName(name)
@@ -112,7 +113,15 @@ func Deployments(networkName string) []network.Deployment {
 }
 
 // Command gives a command line for the owner to run.
-func (c Config) Command(arguments string) string { return c.OwnerPrefix + "vector-signer " + arguments }
+func (c Config) Command(arguments string) string {
+	if c.Profile != "" {
+		arguments += " --profile " + c.Profile
+	}
+	return c.OwnerPrefix + program + " " + arguments
+}
+
+// KeyFile is where init records the wallet.
+func (c Config) KeyFile() string { return filepath.Join(c.Dir, "key.json") }
 
 // LogAssignment is what goes before a command for it to use the log at path.
 func LogAssignment(path string) string { return EnvAuditLog + "=" + ShellQuote(path) }
@@ -131,35 +140,6 @@ func limit(name string) (*amount.Lovelace, error) {
 	return &lovelace, nil
 }
 
-func directories() (configDir, stateDir string) {
-	const name = "vector-signer"
-	base, err := os.UserConfigDir()
-	if err != nil {
-		base = filepath.Join(home(), ".config")
-	}
-	configDir = filepath.Join(base, name)
-	switch xdg := os.Getenv("XDG_STATE_HOME"); {
-	case filepath.IsAbs(xdg):
-		return configDir, filepath.Join(xdg, name)
-	case runtime.GOOS == "windows" || runtime.GOOS == "darwin":
-		return configDir, filepath.Join(configDir, "state")
-	default:
-		return configDir, filepath.Join(home(), ".local", "state", name)
-	}
-}
-
-// home does not depend on HOME alone: a client that strips the environment must
-// not strip the owner's policy with it.
-func home() string {
-	if dir, err := os.UserHomeDir(); err == nil {
-		return dir
-	}
-	if current, err := user.Current(); err == nil {
-		return current.HomeDir
-	}
-	return ""
-}
-
 func path(variable string) string {
 	text := strings.TrimSpace(os.Getenv(variable))
 	if absolute, err := filepath.Abs(ExpandHome(text)); text != "" && err == nil {
@@ -171,7 +151,7 @@ func path(variable string) string {
 // ExpandHome resolves a leading ~, which no shell has seen in a client's settings.
 func ExpandHome(path string) string {
 	if rest, found := strings.CutPrefix(path, "~/"); found {
-		return filepath.Join(home(), rest)
+		return filepath.Join(userdir.Home(), rest)
 	}
 	return path
 }

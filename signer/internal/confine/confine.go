@@ -12,7 +12,7 @@ import (
 type Access struct {
 	// Read may name directories that do not exist; they stay closed.
 	Read []string
-	// Write must exist. Regular files in them can be made, changed and removed.
+	// Write must exist. Files and directories can be made in them, and files changed and removed.
 	Write []string
 }
 

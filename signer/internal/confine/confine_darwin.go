@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
 )
 
 // profile leaves inbound connections alone, so that a socket that is already
@@ -30,4 +31,9 @@ func enterSandbox() error {
 		return errors.New("the system refused the sandbox profile")
 	}
 	return nil
+}
+
+// HideMemory forbids core dumps and debuggers.
+func HideMemory() error {
+	return errors.Join(unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}), unix.PtraceDenyAttach())
 }

@@ -22,9 +22,8 @@ func Apply(access Access) (Report, error) {
 	if err != nil {
 		return Report{}, fmt.Errorf("restrict files: %w", err)
 	}
-	// No core dump, and no debugger of the same user, gets the key from memory.
-	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
-		return Report{}, fmt.Errorf("forbid core dumps: %w", err)
+	if err := HideMemory(); err != nil {
+		return Report{}, err
 	}
 	calls := Barrier{InForce: true, Detail: "seccomp"}
 	if err := restrictCalls(); err != nil {
@@ -39,7 +38,7 @@ func Apply(access Access) (Report, error) {
 
 const (
 	readRights  = ll.AccessFSReadFile | ll.AccessFSReadDir
-	writeRights = readRights | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSMakeReg | ll.AccessFSRemoveFile
+	writeRights = readRights | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSMakeReg | ll.AccessFSMakeDir | ll.AccessFSRemoveFile
 )
 
 func restrictFiles(access Access) (Barrier, error) {
@@ -74,3 +73,7 @@ func closing(fd int, err error) error {
 	}
 	return unix.Close(fd)
 }
+
+// HideMemory keeps this process's memory and open files from core dumps, and from every
+// debugger and reader of /proc but root's.
+func HideMemory() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }

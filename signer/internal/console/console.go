@@ -7,7 +7,11 @@ import (
 	"encoding/json/v2"
 	"fmt"
 	"os"
-	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/signer/internal/config"
 )
 
 // PrintJSON writes a value for scripts.
@@ -28,17 +32,15 @@ func PrintLine(text string) error {
 // Tell writes a note.
 func Tell(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
 
-// OpenTerminal opens the device, which no redirection captures.
-func OpenTerminal() (in, out *os.File, err error) {
-	input, output := "/dev/tty", "/dev/tty"
-	if runtime.GOOS == "windows" {
-		input, output = "CONIN$", "CONOUT$"
+// ProfileFlag is the flag of every command that names the profile.
+const ProfileFlag = "profile"
+
+// Settings loads those of the profile that the command line names.
+func Settings(cmd *cobra.Command) (config.Config, error) {
+	flag := cmd.Flag(ProfileFlag)
+	// A script's unset variable must not lead to the main wallet.
+	if flag.Changed && flag.Value.String() == "" {
+		return config.Config{}, fault.Invalid("--"+ProfileFlag, "is empty.")
 	}
-	if in, err = os.OpenFile(input, os.O_RDWR, 0); err != nil {
-		return nil, nil, err
-	}
-	if out, err = os.OpenFile(output, os.O_WRONLY, 0); err != nil {
-		in.Close()
-	}
-	return in, out, err
+	return config.Load(flag.Value.String())
 }

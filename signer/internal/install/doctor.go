@@ -12,8 +12,6 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
-	"github.com/vectormcp/vector-mcp/signer/internal/jsonlog"
-	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/report"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
@@ -27,24 +25,18 @@ func DoctorCommand() *cobra.Command {
 		Long: `Doctor starts as the server does, checks each part even if another fails, and names the fix.
 Run it with the variables that your MCP client gives the signer. It signs nothing.`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			c, err := config.Load()
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			w, err := wallet.For(cmd)
 			if err != nil {
 				return err
 			}
 			var found checkup
-			state := &signing.WalletState{Config: c, Policy: policy.NewSource(c), Log: audit.New(c, jsonlog.Records)}
-			var prepared error
-			if key := found.key(c); key == nil {
-				prepared = state.Log.Prepare()
-			} else {
-				wallet, _ := key.Address().PaymentKey()
-				prepared = state.Log.PrepareFor(wallet)
-			}
+			state, opened := found.key(w)
+			found.protection(w)
 			// The server reads its policy and log only once it is confined.
 			barriers, confined := wallet.Confine(state)
 			found.policy(state)
-			found.log(state, prepared)
+			found.log(state, opened, w.Sealed())
 			found.confinement(barriers, confined)
 			if found.failures > 0 {
 				return config.Errorf("%d of the checks failed.", found.failures)
@@ -68,14 +60,28 @@ func (c *checkup) report(part string, err error, format string, args ...any) {
 	c.note("ok", part, fmt.Sprintf(format, args...))
 }
 
-func (c *checkup) key(settings config.Config) *keys.Key {
-	key, err := wallet.LoadKey(settings)
+// key gives what the other checks need, with or without a key, and why the log did not open.
+func (c *checkup) key(w *wallet.Wallet) (*signing.WalletState, error) {
+	identity, err := w.Identify()
 	if err != nil {
 		c.report("key", err, "")
-		return nil
+		owner := w.Owner()
+		return &signing.WalletState{Config: owner.Config, Policy: policy.NewSource(owner.Config), Log: owner.Log}, owner.Log.Open()
 	}
-	c.report("key", nil, "%s, from the %s", key.Address(), key.Source())
-	return key
+	c.report("key", nil, "%s, from the %s", identity.Address, identity.KeySource)
+	if w.Sealed() {
+		return identity, nil
+	}
+	state := w.StateOf(identity.Address)
+	return &state, state.Log.Open()
+}
+
+func (c *checkup) protection(w *wallet.Wallet) {
+	if found, err := w.Protection(); err != nil || found.Process > 0 && !found.Unaccepted {
+		c.report("seal", err, "%s", found)
+	} else {
+		c.note("warn", "seal", found.String())
+	}
 }
 
 func (c *checkup) policy(state *signing.WalletState) {
@@ -90,15 +96,19 @@ func (c *checkup) policy(state *signing.WalletState) {
 	c.report("policy", err, "%s per transaction, %s in 24 hours (%s)", current.PerTx, current.Daily, origin)
 }
 
-func (c *checkup) log(state *signing.WalletState, err error) {
+func (c *checkup) log(state *signing.WalletState, err error, sealed bool) {
+	if err == nil && !state.Log.Made() {
+		c.report("log", nil, "the signer will make %s when it starts", state.Log.Path())
+		return
+	}
 	var head audit.Head
 	if err == nil {
 		head, err = state.Log.Verify(nil)
 	}
-	if err == nil {
+	if err == nil && !sealed {
 		err = state.Log.Update(func(*audit.Tx) error { return nil })
 	}
-	c.report("log", err, "%s is intact and writable, with %d record(s)", state.Log.Path(), head.Seq)
+	c.report("log", err, "%s is intact, with %d record(s)", state.Log.Path(), head.Seq)
 	if limits, err := report.LimitsOf(state); err == nil && limits.Mode != report.Active {
 		c.note("warn", "log", fmt.Sprintf("signing is %s. Run `%s`.", limits.Mode, state.Config.Command("resume")))
 	}

@@ -17,15 +17,19 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/keystore"
+	"github.com/vectormcp/vector-mcp/signer/internal/policy"
+	"github.com/vectormcp/vector-mcp/signer/internal/service"
 	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
 )
 
 type initFlags struct {
-	restore            bool
-	mnemonicOut, store string
-	account            uint32
+	restore, noPassphrase bool
+	passphrase            *console.Passphrase
+	mnemonicOut, store    string
+	account               uint32
 }
 
 const storeAnywhere = "auto"
@@ -39,11 +43,15 @@ func InitCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Make a fresh wallet, or restore one",
 		Long: `Makes a fresh wallet and shows its mnemonic once, on the terminal only. It stores
-just the account key: in the OS keychain where there is one, otherwise in a private
-file. It never overwrites a wallet. The address goes to standard output.`,
+just the account key, under a passphrase that it asks for, and leaves the wallet unlocked.
+It never overwrites a wallet. The address goes to standard output.
+
+With --no-passphrase, or with neither a terminal nor --passphrase-file, the key goes into
+the OS keychain or else a private file, where an agent with a shell can read it.`,
 		Example: `  vector-signer init
   vector-signer init --restore
-  vector-signer init --mnemonic-out words.txt
+  vector-signer init --profile research
+  vector-signer init --mnemonic-out words.txt --passphrase-file passphrase.txt
   vector-signer init --restore < words.txt`,
 		// Cobra's own errors quote the argument, which may be the mnemonic.
 		Args: func(_ *cobra.Command, args []string) error {
@@ -63,8 +71,11 @@ file. It never overwrites a wallet. The address goes to standard output.`,
 	})
 	cmd.Flags().BoolVar(&f.restore, "restore", false, "read an existing mnemonic from the terminal or standard input")
 	cmd.Flags().StringVar(&f.mnemonicOut, "mnemonic-out", "", "write the mnemonic to this new private `file` instead of the terminal")
-	cmd.Flags().StringVar(&f.store, "store", storeAnywhere, "the `place` for the key: auto, keychain or file")
+	cmd.Flags().StringVar(&f.store, "store", storeAnywhere, "the `place` for a key without a passphrase: auto, keychain or file")
 	cmd.Flags().Uint32Var(&f.account, "account", 0, "the `index` of the mnemonic's account (default 0)")
+	cmd.Flags().BoolVar(&f.noPassphrase, "no-passphrase", false, "do not seal the wallet")
+	f.passphrase = console.PassphraseFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("no-passphrase", "passphrase-file")
 	cmd.MarkFlagsMutuallyExclusive("restore", "mnemonic-out")
 	offer(cmd, "store", storeAnywhere, string(keystore.Keychain), string(keystore.File))
 	offer(cmd, "account")
@@ -78,12 +89,16 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	if f.account > keys.MaxAccount {
 		return fault.Invalid("--account", "must be from 0 to %d.", keys.MaxAccount)
 	}
-	settings, err := config.Load()
+	w, err := wallet.For(cmd)
 	if err != nil {
 		return err
 	}
-	path := wallet.KeyFile(settings)
+	path := w.Config.KeyFile()
 	if err := keystore.Vacant(path); err != nil {
+		return err
+	}
+	passphrase, err := f.choosePassphrase(w.Config)
+	if err != nil {
 		return err
 	}
 	obtain := f.freshMnemonic
@@ -99,7 +114,14 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 		return fault.New(fault.InvalidArgument, "nothing was stored: the mnemonic %v.", err)
 	}
 	address := account.Key("").Address().String()
-	where, err := f.keep(path, keystore.Wallet{Address: address, Account: f.account, AccountKey: account[:]})
+	fresh := keystore.Wallet{Address: address, Account: f.account, AccountKey: account[:]}
+	var unsealed service.Wallet
+	where := path + ", under your passphrase"
+	if passphrase != "" {
+		unsealed, err = w.CreateSealed(fresh, passphrase)
+	} else {
+		where, err = f.keep(w, fresh)
+	}
 	if err != nil {
 		if f.mnemonicOut != "" {
 			err = errors.Join(err, os.Remove(f.mnemonicOut))
@@ -112,7 +134,35 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	if f.mnemonicOut != "" {
 		fmt.Fprintf(notes, "The mnemonic is in %s. The signer does not need it: move it off this computer.\n", f.mnemonicOut)
 	}
-	return showFunding(cmd.OutOrStdout(), notes, address)
+	if err := showFunding(cmd.OutOrStdout(), notes, address); err != nil {
+		return err
+	}
+	if passphrase == "" {
+		protection, _ := w.Protection() // only that of a sealed wallet can fail
+		fmt.Fprintln(notes, protection)
+	} else if err := w.Unlock(unsealed); err != nil {
+		return err
+	}
+	fmt.Fprintf(notes, "\nNext: %s   (or claude-desktop, or cursor)\n", w.Config.Command("setup claude-code"))
+	return nil
+}
+
+// choosePassphrase gives nothing for a wallet that is not to be sealed.
+func (f *initFlags) choosePassphrase(c config.Config) (string, error) {
+	inKeychain := keystore.Place(f.store) == keystore.Keychain
+	switch {
+	case inKeychain && f.passphrase.FromFile():
+		return "", fault.Invalid("--store", "a key under a passphrase is kept in the key file, not in the keychain.")
+	case inKeychain || f.noPassphrase || !f.passphrase.Available():
+		return "", nil
+	}
+	if _, err := policy.NewSource(c).Current(); err != nil {
+		return "", err
+	}
+	if !f.passphrase.FromFile() {
+		console.Tell("A passphrase keeps the key and the limits from an agent that has a shell. You will type it to\napprove a payment, and after a restart. If you lose it, the wallet's words restore the wallet.")
+	}
+	return f.passphrase.Choose()
 }
 
 // freshMnemonic hands the words over before anything is stored, so that no
@@ -129,25 +179,26 @@ func (f *initFlags) freshMnemonic() (string, error) {
 	if f.mnemonicOut == "" {
 		return mnemonic, showMnemonic(mnemonic)
 	}
-	if err := keystore.WritePrivate(f.mnemonicOut, []byte(mnemonic+"\n")); err != nil {
+	if err := writeMnemonic(f.mnemonicOut, mnemonic); err != nil {
 		return "", fmt.Errorf("no wallet was made: --mnemonic-out needs a new file: %w", err)
 	}
 	return mnemonic, nil
 }
 
 // keep stores the wallet and says where.
-func (f *initFlags) keep(path string, stored keystore.Wallet) (where string, err error) {
+func (f *initFlags) keep(w *wallet.Wallet, stored keystore.Wallet) (where string, err error) {
+	path := w.Config.KeyFile()
 	where = "the private file " + path
 	if keystore.Place(f.store) != keystore.File {
 		stored.Place = keystore.Keychain
-		err := keystore.Create(path, stored)
+		err := w.Create(stored)
 		if f.store != storeAnywhere || !errors.Is(err, keystore.ErrNoKeychain) {
 			return "the OS keychain, as " + path + " records", err
 		}
 		where += ", because " + err.Error()
 	}
 	stored.Place = keystore.File
-	return where, keystore.Create(path, stored)
+	return where, w.Create(stored)
 }
 
 func showFunding(data, notes io.Writer, address string) error {
@@ -168,7 +219,6 @@ func showFunding(data, notes io.Writer, address string) error {
 Send AP3X to this address on Vector, and only what the agent may spend. It is the
 same on testnet and mainnet. On the devnet, the agent funds it with vector_devnet_fund.
 
-Next: vector-signer setup claude-code   (or claude-desktop, or cursor)
 `)
 	return nil
 }

@@ -3,7 +3,6 @@ package install
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -68,21 +67,23 @@ func askMnemonic() (mnemonic string, err error) {
 	return mnemonic, err
 }
 
-// onTerminal talks to the terminal device itself, which no redirection captures.
 func onTerminal(converse func(*term.Terminal) error) error {
-	in, out, err := console.OpenTerminal()
-	if err != nil {
+	err := console.OnTerminal(converse)
+	if errors.Is(err, console.ErrNoTerminal) {
 		return fault.New(fault.InvalidArgument, "there is no terminal for the mnemonic. Run this in one, or use --mnemonic-out FILE or --restore < FILE.")
 	}
-	defer in.Close()
-	defer out.Close()
-	earlier, err := term.MakeRaw(int(in.Fd()))
+	return err
+}
+
+// writeMnemonic makes a new private file. It uses no link, which a USB stick may not have.
+func writeMnemonic(path, mnemonic string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	err = converse(term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{in, out}, ""))
-	return errors.Join(err, term.Restore(int(in.Fd()), earlier))
+	_, err = fmt.Fprintln(file, mnemonic)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
 }

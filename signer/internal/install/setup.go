@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/remote"
 	"github.com/vectormcp/vector-mcp/signer/internal/clients"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/signer/internal/console"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 	"github.com/vectormcp/vector-mcp/signer/internal/keystore"
 	"github.com/vectormcp/vector-mcp/signer/internal/wallet"
@@ -24,6 +23,7 @@ import (
 type setupFlags struct {
 	network, remote, socket, file string
 	local, dryRun                 bool
+	passphrase                    *console.Passphrase
 }
 
 // SetupCommand is `vector-signer setup`.
@@ -32,8 +32,9 @@ func SetupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup claude-code|claude-desktop|cursor",
 		Short: "Register both servers with an MCP client",
-		Long: `Adds vector-builder and vector-signer to the client's configuration file, with
-absolute paths. The rest of the file stays as it is, and a backup is kept beside it.
+		Long: `Adds the builder, as "vector", and vector-signer to the client's configuration file, with
+absolute paths. The builder is told of the signer, so that a payment is one call.
+The rest of the file stays as it is, and a backup is kept beside it.
 Running it again is safe. A remote builder's token is read from ` + remote.TokenVariable + `.`,
 		Example: `  vector-signer setup claude-code --network devnet
   vector-signer setup claude-desktop --remote https://builder.example.com/mcp --dry-run`,
@@ -44,9 +45,10 @@ Running it again is safe. A remote builder's token is read from ` + remote.Token
 	cmd.Flags().StringVar(&f.network, "network", "", "the network's `name`: testnet, mainnet or devnet (default: $VECTOR_NETWORK, the one set up before, or testnet)")
 	cmd.Flags().StringVar(&f.remote, "remote", "", "use the builder at this `URL` instead of a local one")
 	cmd.Flags().StringVar(&f.socket, "socket", "", "use the signer that serves this `path` as another OS user")
-	cmd.Flags().BoolVar(&f.local, "local", false, "give up an earlier --remote or --socket that is not given again")
+	cmd.Flags().BoolVar(&f.local, "local", false, "give up an earlier --remote, --socket or --profile that is not given again")
 	cmd.Flags().StringVar(&f.file, "config", "", "edit this `file` instead of the client's own")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the two entries and write nothing")
+	f.passphrase = console.PassphraseFlag(cmd)
 	offer(cmd, "network", network.TestnetName, network.MainnetName, network.DevnetName)
 	offer(cmd, "remote")
 	return cmd
@@ -62,7 +64,7 @@ func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fault.New(fault.InvalidArgument, "%v.", err)
 	}
-	settings, err := config.Load()
+	settings, err := console.Settings(cmd)
 	if err != nil {
 		return err
 	}
@@ -101,17 +103,41 @@ func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
 		return nil
 	}
 	adviseOnKey(notes, change.SignerEnv, settings)
+	if w := wallet.Find(settings); w.Sealed() && !f.dryRun {
+		if err := f.tellSealedWallet(w, change, notes); err != nil {
+			return err
+		}
+	}
 	if client != clients.ClaudeCode || f.dryRun {
 		return nil
 	}
 	fmt.Fprintln(notes, "\nAdd these to ~/.claude/settings.json to keep its tools away from the signer.\n"+
-		"They stop accidents, not a determined shell: for that, see docs/isolation.md.")
+		"They stop accidents, not a determined shell: that takes a sealed wallet. See docs/security.md.")
 	rules, err := clients.DenyRules(privatePaths(change, settings))
 	if err != nil {
 		return err
 	}
 	_, err = cmd.OutOrStdout().Write(rules)
 	return err
+}
+
+// tellSealedWallet has the owner accept the network, since the client's variables do not reach the service.
+func (f *setupFlags) tellSealedWallet(w *wallet.Wallet, change *clients.Change, notes io.Writer) error {
+	if env := change.SignerEnv; cmp.Or(env[config.EnvPerTx], env[config.EnvDaily], env[config.EnvPolicyFile]) != "" {
+		fmt.Fprintf(notes, "A sealed wallet ignores the limits in the client's entry. It goes by those that `%s` shows.\n", w.Config.Command("status"))
+	}
+	current, err := w.Accepted()
+	// The network of a remote builder is known only if the owner names it.
+	if err != nil || current.Network == change.Plan.Network || change.Plan.Remote != "" && f.network == "" {
+		return err
+	}
+	if !f.passphrase.Available() {
+		fmt.Fprintf(notes, "The sealed wallet has yet to be told the network. Run `%s=%s %s`.\n", config.EnvNetwork, change.Plan.Network, w.Config.Command("policy accept"))
+		return nil
+	}
+	next := current
+	next.Network = change.Plan.Network
+	return w.Accept(wallet.Proposal{Current: current, Next: next}, f.passphrase)
 }
 
 func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) error {
@@ -143,82 +169,17 @@ func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) err
 	return nil
 }
 
-func (f *setupFlags) plan(client clients.Client, settings config.Config) (plan clients.Plan, err error) {
-	plan = clients.Plan{Client: client, Network: settings.Network, Local: f.local}
-	if f.network != "" {
-		named, known := network.ByName(f.network)
-		if !known {
-			return plan, fault.Invalid("--network", "must be testnet, mainnet or devnet.")
-		}
-		plan.Network = named.Name
-	}
-	if f.remote != "" {
-		plan.Token = strings.TrimSpace(os.Getenv(remote.TokenVariable))
-		url, err := remote.URL(f.remote, plan.Token)
-		if err != nil {
-			return plan, fault.Invalid("--remote", "%v.", err)
-		}
-		plan.Remote = url.String()
-	}
-	if f.socket != "" {
-		plan.Socket, err = filepath.Abs(f.socket)
-	} else {
-		plan.SignerEnv, err = inheritedSettings()
-	}
-	if err != nil {
-		return plan, err
-	}
-	if plan.Signer, err = os.Executable(); err != nil || !plan.NeedsBuilder() {
-		return plan, err
-	}
-	plan.Builder, err = findBuilder(filepath.Dir(plan.Signer))
-	return plan, err
-}
-
-// inheritedSettings are the variables of the owner's shell that a client would
-// not pass on. Without them its signer would use another key, policy or log than
-// the owner's commands do. None is secret.
-func inheritedSettings() (map[string]string, error) {
-	env := map[string]string{}
-	for _, name := range []string{config.EnvPerTx, config.EnvDaily, keys.EnvAccountIndex, keys.EnvAddress} {
-		if value, set := os.LookupEnv(name); set {
-			env[name] = value
-		}
-	}
-	for _, name := range []string{keys.EnvMnemonicFile, config.EnvPolicyFile, config.EnvAuditLog, "XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
-		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
-			path, err := filepath.Abs(config.ExpandHome(value))
-			if err != nil {
-				return nil, err
-			}
-			env[name] = path
-		}
-	}
-	if path, set := env[keys.EnvMnemonicFile]; set {
-		// The words themselves may have been put in the variable by mistake.
-		if _, err := keys.ReadPrivateFile(path); err != nil {
-			return nil, config.Errorf("%s: %v.", keys.EnvMnemonicFile, err)
-		}
-	}
-	return env, nil
-}
-
-func findBuilder(beside string) (string, error) {
-	for _, candidate := range []string{filepath.Join(beside, clients.BuilderName), clients.BuilderName} {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("%s is neither in %s nor on the PATH; install it there", clients.BuilderName, beside)
-}
-
 func adviseOnKey(notes io.Writer, env map[string]string, settings config.Config) {
+	if clients.HoldsKey(env) {
+		fmt.Fprintf(notes, "The signer's entry has the key itself, which the builder is never given, so there is no vector_pay. Remove it from the entry, run `%s`, and run this again.\n",
+			settings.Command("init --restore"))
+	}
 	given := cmp.Or(env[keys.EnvMnemonicFile], env[keys.EnvMnemonic], env[keys.EnvPrivateKey]) != ""
-	switch stored := keystore.Recorded(wallet.KeyFile(settings)); {
+	switch stored := keystore.Recorded(settings.KeyFile()); {
 	case given && stored:
 		fmt.Fprintln(notes, "The signer's entry gives a key, and init has stored one. Unless they are the same wallet, the signer will not start: remove one.")
 	case !given && !stored:
-		fmt.Fprintln(notes, "No wallet is stored yet, and setup never copies a key into a client's file. Run `vector-signer init`, with --restore to keep a mnemonic that you have.")
+		fmt.Fprintf(notes, "No wallet is stored yet, and setup never copies a key into a client's file. Run `%s`, with --restore to keep a mnemonic that you have.\n", settings.Command("init"))
 	}
 }
 

@@ -55,3 +55,9 @@ func askKeychain(ask func() (string, error)) (string, error) {
 		return "", fmt.Errorf("%w: it did not answer within a minute", ErrNoKeychain)
 	}
 }
+
+// Forget removes a wallet's key from the keychain.
+func Forget(address string) error {
+	_, err := askKeychain(func() (string, error) { return "", keyring.Delete(service, address) })
+	return err
+}

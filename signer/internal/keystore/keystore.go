@@ -1,6 +1,6 @@
 // Package keystore keeps one wallet's account key, and never its mnemonic. A key
-// file always records the wallet; it either holds the key or says that the OS
-// keychain does. So a signer without a keychain never asks one, and a locked
+// file always records the wallet; it holds the key, in the clear or under the owner's
+// passphrase, or says that the OS keychain does. So a signer without a keychain never asks one, and a locked
 // keychain cannot pass for an empty one.
 package keystore
 
@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/signer/internal/privatefile"
 )
 
 // Place is where the key itself lies.
@@ -24,25 +25,31 @@ type Place string
 const (
 	File     Place = "file"
 	Keychain Place = "keychain"
+	// Sealed is the file, under a passphrase.
+	Sealed Place = "sealed"
 )
 
 // Wallet is what is stored.
 type Wallet struct {
 	Address string
 	Account uint32
-	// AccountKey is empty after Parse if the keychain has it. Secret gives it either way.
+	// AccountKey is empty after Parse unless the Place is File. Secret or Unseal gives it.
 	AccountKey []byte
 	Place      Place
+
+	sealed *sealedKey
 }
 
-const formatVersion = 1
+// Only a sealed key needs the later format.
+const clearVersion, formatVersion = 1, 2
 
 type keyFile struct {
-	Version    int    `json:"version"`
-	Address    string `json:"address"`
-	Account    uint32 `json:"account"`
-	Place      Place  `json:"place"`
-	AccountKey string `json:"accountKey,omitempty"`
+	Version    int        `json:"version"`
+	Address    string     `json:"address"`
+	Account    uint32     `json:"account"`
+	Place      Place      `json:"place"`
+	AccountKey string     `json:"accountKey,omitempty"`
+	Sealed     *sealedKey `json:"sealed,omitzero"`
 }
 
 // ErrNoKeychain means that the keychain did not take or give the key.
@@ -71,30 +78,37 @@ func Create(path string, wallet Wallet) error {
 	if err := Vacant(path); err != nil {
 		return err
 	}
-	record := keyFile{Version: formatVersion, Address: wallet.Address, Account: wallet.Account, Place: wallet.Place}
-	if secret := hex.EncodeToString(wallet.AccountKey); wallet.Place == File {
-		record.AccountKey = secret
-	} else if err := keychainPut(wallet.Address, secret); err != nil {
+	if wallet.Place == Keychain {
+		if err := keychainPut(wallet.Address, hex.EncodeToString(wallet.AccountKey)); err != nil {
+			return err
+		}
+	}
+	return wallet.write(path, privatefile.Create)
+}
+
+// Replace stores a sealed wallet in place of the file at path.
+func Replace(path string, sealed Wallet) error {
+	// Replacing a link would leave the earlier key in its target.
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
 		return err
+	}
+	return sealed.write(target, privatefile.Replace)
+}
+
+func (w Wallet) write(path string, write func(string, []byte) error) error {
+	record := keyFile{Version: clearVersion, Address: w.Address, Account: w.Account, Place: w.Place}
+	switch w.Place {
+	case File:
+		record.AccountKey = hex.EncodeToString(w.AccountKey)
+	case Sealed:
+		record.Version, record.Sealed = formatVersion, w.sealed
 	}
 	content, err := json.Marshal(record, jsontext.WithIndent("  "))
 	if err != nil {
 		return err
 	}
-	return WritePrivate(path, append(content, '\n'))
-}
-
-// WritePrivate makes a new file that only its owner can read, and syncs it.
-func WritePrivate(path string, content []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
+	return write(path, append(content, '\n'))
 }
 
 // ErrDamaged stands for the decoders' own errors, which quote what they read.
@@ -110,10 +124,11 @@ func Parse(content []byte) (Wallet, error) {
 		return Wallet{}, fmt.Errorf("it has format %d and this program reads format %d; upgrade vector-signer", record.Version, formatVersion)
 	}
 	key, err := hex.DecodeString(record.AccountKey)
-	if err != nil || record.Place != Keychain && len(key) == 0 || new(cardano.Address).UnmarshalText([]byte(record.Address)) != nil {
+	whole := record.Place == Keychain || record.Place == Sealed && record.Sealed.usable() || record.Place != Sealed && len(key) > 0
+	if err != nil || !whole || new(cardano.Address).UnmarshalText([]byte(record.Address)) != nil {
 		return Wallet{}, ErrDamaged
 	}
-	return Wallet{Address: record.Address, Account: record.Account, AccountKey: key, Place: record.Place}, nil
+	return Wallet{Address: record.Address, Account: record.Account, AccountKey: key, Place: record.Place, sealed: record.Sealed}, nil
 }
 
 // Secret gives the account key, from the keychain if it lies there.

@@ -16,7 +16,6 @@ func TestAKeyFileIsPrivateAndNeverOverwritten(t *testing.T) {
 	wallet := Wallet{Address: address, Account: 4, AccountKey: []byte{1, 2, 3}, Place: File}
 	require.NoError(t, Create(path, wallet))
 	require.ErrorContains(t, Create(path, Wallet{Address: "addr1second", AccountKey: []byte{4}, Place: File}), "never overwritten")
-	require.ErrorIs(t, WritePrivate(path, nil), os.ErrExist)
 
 	for name, mode := range map[string]os.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
 		info, err := os.Stat(name)
@@ -39,7 +38,7 @@ func TestABadKeyFileIsRefusedWithoutBeingQuoted(t *testing.T) {
 		`{"version": 1, "place": "file"}`: "damaged",
 		`{"version": 1, "accountKey": "c0ffeez"}`:                 "damaged",
 		`{"version": 1, "address": "c0ffee", "accountKey": "01"}`: "damaged",
-		`{"version": 2, "accountKey": "c0ffee"}`:                  "upgrade vector-signer",
+		`{"version": 3, "accountKey": "c0ffee"}`:                  "upgrade vector-signer",
 	} {
 		_, err := Parse([]byte(content))
 		require.ErrorContains(t, err, cause, content)
@@ -50,11 +49,12 @@ func TestABadKeyFileIsRefusedWithoutBeingQuoted(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(`{"version": 1, "address": "` + address + `", "place": "file", "accountKey": "010203"}`))
 	f.Add([]byte(`{"version": 1, "address": "` + address + `", "place": "keychain"}`))
+	f.Add([]byte(sealedFile(f)))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if wallet, err := Parse(content); err != nil {
 			assert.Regexp(t, `^it (is damaged|has format \d+ and)`, err.Error())
 		} else {
-			assert.True(t, wallet.Place == Keychain || len(wallet.AccountKey) > 0)
+			assert.True(t, wallet.Place == Keychain || wallet.sealed.usable() || len(wallet.AccountKey) > 0)
 		}
 	})
 }

@@ -32,9 +32,9 @@ type Policy struct {
 	// HoldFor is how long a hold waits for the owner, and an approval for the agent.
 	HoldFor time.Duration
 
-	// File and Digest are the file's path and the hash of its text; zero without one.
-	File   string
-	Digest cardano.Hash32
+	// File, Text and Digest are the file's path, its text and that text's hash; zero without one.
+	File, Text string
+	Digest     cardano.Hash32
 }
 
 // TokenLimit is how much of one token may leave.

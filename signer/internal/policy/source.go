@@ -37,9 +37,7 @@ func (s *Source) Current() (Policy, error) {
 	text, err := textfile.Read(path, maxFileSize)
 	switch {
 	case err != nil && s.absent():
-		p := Default()
-		p.PerTx, p.Daily = *cmp.Or(s.config.PerTx, &p.PerTx), *cmp.Or(s.config.Daily, &p.Daily)
-		return p, nil
+		return FromText(s.config, "", "")
 	case errors.Is(err, fs.ErrNotExist) && s.text != "":
 		return Policy{}, config.Errorf("the policy file %s has gone. Put it back or, for the default policy, write `version = 1` in its place.", path)
 	case err != nil:
@@ -50,16 +48,29 @@ func (s *Source) Current() (Policy, error) {
 	case text == s.text:
 		return s.parsed, nil
 	}
+	p, err := FromText(s.config, path, text)
+	if err == nil {
+		s.text, s.parsed = text, p
+	}
+	return p, err
+}
+
+// FromText gives the policy of a file's text under c's variables. No text means no file.
+func FromText(c config.Config, path, text string) (Policy, error) {
+	if text == "" {
+		p := Default()
+		p.PerTx, p.Daily = *cmp.Or(c.PerTx, &p.PerTx), *cmp.Or(c.Daily, &p.Daily)
+		return p, nil
+	}
 	p, err := Parse(text)
 	if err != nil {
 		return Policy{}, config.Errorf("the policy file %s, %v.", path, err)
 	}
-	if named := s.config.Network; named != "" && p.Network.Name != "" && named != p.Network.Name {
+	if named := c.Network; named != "" && p.Network.Name != "" && named != p.Network.Name {
 		return Policy{}, config.Errorf("the policy file %s names the %s, but %s is %s. Make them agree.", path, p.Network.Name, config.EnvNetwork, named)
 	}
-	p.PerTx, p.Daily = min(p.PerTx, *cmp.Or(s.config.PerTx, &p.PerTx)), min(p.Daily, *cmp.Or(s.config.Daily, &p.Daily))
-	p.File, p.Digest = path, cardano.Sum32([]byte(text))
-	s.text, s.parsed = text, p
+	p.PerTx, p.Daily = min(p.PerTx, *cmp.Or(c.PerTx, &p.PerTx)), min(p.Daily, *cmp.Or(c.Daily, &p.Daily))
+	p.File, p.Text, p.Digest = path, text, cardano.Sum32([]byte(text))
 	return p, nil
 }
 

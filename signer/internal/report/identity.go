@@ -14,14 +14,19 @@ type Identity struct {
 	Address   cardano.Address `json:"address"`
 	KeyHash   cardano.Hash28  `json:"paymentKeyHash"`
 	KeySource string          `json:"keySource"`
+	Network   string          `json:"network,omitempty" doc:"Absent if the signer has not been told"`
 }
 
 // IdentityOf needs neither the policy nor the log.
 func IdentityOf(state *signing.WalletState) Identity {
-	return Identity{state.Address, state.KeyHash(), state.KeySource}
+	return Identity{state.Address, state.KeyHash(), state.KeySource, state.Config.Network}
 }
 
 // Text implements tool.Result.
 func (i Identity) Text() string {
-	return fmt.Sprintf("Signer address: %s\nPayment key hash: %s\nKey source: %s\n", i.Address, i.KeyHash, i.KeySource)
+	text := fmt.Sprintf("Signer address: %s\nPayment key hash: %s\nKey source: %s\n", i.Address, i.KeyHash, i.KeySource)
+	if i.Network != "" {
+		text += "Network: " + i.Network + "\n"
+	}
+	return text
 }

@@ -85,7 +85,7 @@ var Stranger = cardano.EnterpriseAddress(cardano.Sum28([]byte("stranger")))
 // Fixture is a signer with its files in one directory.
 type Fixture struct {
 	*signing.Signer
-	Owner signing.Owner
+	Owner Owner
 	// Now is what the signer's clock says.
 	Now time.Time
 
@@ -97,7 +97,7 @@ type Fixture struct {
 func New(t require.TestingT, dir string) *Fixture {
 	c := config.Config{PolicyFile: filepath.Join(dir, "policy.toml"), AuditLog: filepath.Join(dir, "audit.db")}
 	log := audit.New(c, jsonlog.Records)
-	f := &Fixture{t: t, Owner: signing.Owner{Log: log}, Now: time.Date(2026, time.March, 1, 23, 0, 0, 0, time.UTC)}
+	f := &Fixture{t: t, Owner: Owner{signing.Owner{Log: log}}, Now: time.Date(2026, time.March, 1, 23, 0, 0, 0, time.UTC)}
 	log.Now = func() time.Time { return f.Now }
 	f.Signer = signing.NewSigner(signing.WalletState{Config: c, Policy: policy.NewSource(c), Log: log}, firstKey())
 	require.NoError(t, log.Prepare())

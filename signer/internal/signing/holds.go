@@ -54,24 +54,28 @@ func paymentOf(e *effects.Effects) (payment cardano.Hash32) {
 	return cardano.Sum32(slices.Concat(append(paid, metadata[:])...))
 }
 
-// holdFor gives the hold that covers a transaction, or nil: its own, or else one for the
-// same payment.
+// holdFor gives the hold that covers a transaction, or nil: its own, or one for the same
+// payment. An approved one comes first.
 func holdFor(t *audit.Tx, p policy.Policy, subject audit.Subject, e *effects.Effects) (*audit.Hold, error) {
 	own, err := t.Hold(subject)
 	if own != nil && own.NewSharedWallet != newSharedWallet(e) && e.NewSharedWallet != nil {
 		return nil, nil // the hash does not cover the attached script, and the owner was shown another
 	}
 	payment := paymentOf(e)
-	if own != nil || err != nil || payment.IsZero() {
+	if own != nil && own.Approved || err != nil || payment.IsZero() {
 		return own, err
 	}
 	holds, err := t.Holds()
 	for _, hold := range holds {
-		if hold.Wallet == subject.Wallet && hold.Payment == payment && e.Body.Fee <= hold.MostFee && livesNoLonger(p, hold, e, t.Now) {
+		if hold.Wallet != subject.Wallet || hold.Payment != payment || e.Body.Fee > hold.MostFee || !livesNoLonger(p, hold, e, t.Now) {
+			continue
+		}
+		if hold.Approved {
 			return &hold, err
 		}
+		own = cmp.Or(own, &hold)
 	}
-	return nil, err
+	return own, err
 }
 
 func newSharedWallet(e *effects.Effects) (script cardano.Hash28) {

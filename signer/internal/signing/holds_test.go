@@ -11,7 +11,10 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/wire"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/policy"
 	"github.com/vectormcp/vector-mcp/signer/internal/report"
@@ -101,8 +104,7 @@ func TestAnApprovalLiftsNoRefusal(t *testing.T) {
 	require.NoError(t, signing.Pause(f.Log, audit.ByAgent, ""))
 	f.Expect(request, policy.Refuse, policy.Paused, policy.AgentTransfer)
 	f.Expect(f.Pay(1), policy.Refuse, policy.Paused)
-	_, err := f.Owner.Resume()
-	require.NoError(t, err)
+	require.NoError(t, f.Owner.Resume())
 	f.Expect(request, policy.Sign, policy.AgentTransfer)
 }
 
@@ -122,9 +124,7 @@ func TestTenDifferentFailuresInAnHourDemote(t *testing.T) {
 	small := f.Pay(1)
 	require.NoError(t, f.Owner.Approve(f.Held(f.Expect(small, policy.Hold, policy.Demoted).TxHash)))
 	f.Expect(small, policy.Sign, policy.Demoted)
-	wasStopped, err := f.Owner.Resume()
-	require.NoError(t, err)
-	assert.True(t, wasStopped)
+	require.NoError(t, f.Owner.Resume())
 	f.Expect(f.Pay(1), policy.Sign)
 
 	f.SetPolicy("demote_after = 1")
@@ -162,4 +162,85 @@ func TestTheOwnerSeesApprovalsPassATokensDailyLimit(t *testing.T) {
 	require.NoError(t, f.Owner.Approve(f.Held(first)))
 	assert.NotContains(t, report.ApprovalOf(f.Held(first)).Question(), "daily")
 	assert.Contains(t, report.ApprovalOf(f.Held(second)).Question(), policy.TokenDailyLimit)
+}
+
+// rebuilt is the same payment as one of Fixture.Pay, on another input and with a fee.
+func rebuilt(f *signertest.Fixture, ap3x, fee amount.Lovelace) signing.Request {
+	request := f.Pay(ap3x)
+	request.Data = wire.Uint(request.Data[:len(request.Data)-1], uint64(fee))
+	return request
+}
+
+// expiring gives a body the end of its validity.
+func expiring(request signing.Request, end time.Time) signing.Request {
+	slot := uint64(end.Unix() - network.Mainnet.SystemStart.Unix())
+	return withField(request, cardano.Hex(wire.Uint(wire.Uint(nil, 3), slot)).String())
+}
+
+func TestAnApprovalIsForThePaymentAndIsUsedOnce(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	held := f.Expect(f.Pay(150), policy.Hold, policy.PerTxLimit)
+	again := f.Expect(rebuilt(f, 150, 200_000), policy.Hold, policy.PerTxLimit)
+	assert.Equal(t, held.TxHash, again.Hold)
+	assert.Equal(t, held.AuditHead, again.AuditHead, "asking again is not logged")
+	require.NoError(t, f.Owner.Approve(f.Held(held.TxHash)))
+
+	for name, other := range map[string]signing.Request{
+		"amount":   f.Pay(151),
+		"payee":    f.Payment(cardano.EnterpriseAddress(cardano.Hash28{1}), 150*amount.PerAP3X),
+		"token":    f.Payment(signertest.Stranger, 150*amount.PerAP3X, cardano.Token{Quantity: 1}),
+		"fee":      rebuilt(f, 150, amount.PerAP3X+1),
+		"metadata": withField(f.Pay(150), "07 5820"+strings.Repeat("11", 32)),
+		"signer":   withField(f.Pay(150), "0e 81 581c"+strings.Repeat("11", 28)),
+	} {
+		d := f.Decide(other)
+		assert.Equal(t, d.TxHash, d.Hold, name)
+		require.NoError(t, f.Owner.Deny(f.Held(d.TxHash)))
+	}
+	assert.True(t, f.Expect(rebuilt(f, 150, amount.PerAP3X), policy.Sign, policy.PerTxLimit).Approved)
+	assert.EqualValues(t, 151, committed(t, f))
+	f.Expect(f.Pay(150), policy.Hold, policy.PerTxLimit)
+}
+
+func TestAnApprovalIsNotUsedUpByATransactionThatCannotConfirm(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.SetPolicy("network = 'mainnet'\nmax_lifetime = '3h'")
+	hash := f.Expect(expiring(f.Pay(150), f.Now.Add(2*time.Hour)), policy.Hold, policy.PerTxLimit).TxHash
+	assert.Contains(t, report.ApprovalOf(f.Held(hash)).Text(), "Expires: "+f.Now.Add(2*time.Hour).Local().Format("2006-01-02 15:04 MST")+" on mainnet\n")
+	f.Wait(20 * time.Hour)
+	require.NoError(t, f.Owner.Approve(f.Held(hash)))
+	_, err := f.Sign(signing.Request{TxHash: &hash})
+	assert.Equal(t, signing.Stale, fault.CodeOf(err))
+
+	f.Expect(f.Pay(150), policy.Hold, policy.PerTxLimit, policy.Lifetime)
+	f.Expect(expiring(f.Pay(150), f.Now.Add(2*time.Hour)), policy.Sign, policy.PerTxLimit)
+}
+
+func TestAnApprovedHoldIsNoStrike(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	hold := func(ap3x amount.Lovelace) cardano.Hash32 { return f.Decide(f.Pay(ap3x)).TxHash }
+	for i := range amount.Lovelace(10) {
+		require.NoError(t, f.Owner.Approve(f.Held(hold(101+i))))
+	}
+	f.Expect(f.Pay(1), policy.Sign)
+
+	var waiting []cardano.Hash32
+	for i := range amount.Lovelace(10) {
+		waiting = append(waiting, hold(201+i))
+	}
+	f.Wait(2 * time.Hour)
+	for _, hash := range waiting {
+		limits, err := report.LimitsOf(f.WalletState)
+		require.NoError(t, err)
+		assert.Equal(t, report.Demoted, limits.Mode)
+		require.NoError(t, f.Owner.Approve(f.Held(hash)))
+	}
+	f.Expect(f.Pay(1), policy.Sign)
+}
+
+func TestWhatIsApprovedIsWhatWasShown(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	shown := f.Held(f.Decide(f.Pay(150)).TxHash)
+	shown.Hold.Reason = "rent"
+	require.ErrorContains(t, f.Owner.Approve(shown), "not what the signer holds")
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	// MaxReason is the most characters of a caller's reason that are kept.
-	MaxReason       = 500
+	MaxReason       = audit.MaxReason
 	maxLoggedPayees = 10
 )
 

@@ -1,6 +1,7 @@
 package signing
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -14,6 +15,7 @@ import (
 
 // Waiting is a hold as the owner sees it: decoded again from its bytes.
 type Waiting struct {
+	Hold     audit.Hold       `json:"-"`
 	Effects  *effects.Effects `json:"-"`
 	Wallet   cardano.Address  `json:"wallet"`
 	Findings policy.Findings  `json:"findings"`
@@ -25,6 +27,16 @@ type Waiting struct {
 	Daily     amount.Lovelace `json:"dailyLovelace"`
 	Committed amount.Lovelace `json:"committedLovelace"`
 	Promised  amount.Lovelace `json:"approvedUnsignedLovelace"`
+}
+
+// Approval is the act that approves it.
+func (w Waiting) Approval() Act {
+	return Act{Approve: &Shown{w.Hold.Subject, shownDigest(w.Hold, w.Effects)}}
+}
+
+// Denial refuses this one transaction for good, even if it had been approved.
+func (w Waiting) Denial() audit.Restriction {
+	return audit.Restriction{By: audit.ByOwner, Deny: &w.Hold.Subject}
 }
 
 // Waiting lists the holds.
@@ -71,7 +83,7 @@ func (h *heldTransaction) read(t *audit.Tx) (err error) {
 // among judges the budgets again, as if the other approved holds had been signed.
 func (h heldTransaction) among(holds []heldTransaction) Waiting {
 	w := Waiting{
-		Effects: h.effects, Wallet: h.Wallet, Reason: h.Reason, Expires: tool.Time(h.Expires()),
+		Hold: h.Hold, Effects: h.effects, Wallet: h.Wallet, Reason: h.Reason, Expires: tool.Time(h.Expires()),
 		Approved: h.Approved, Daily: h.Budgets.Daily, Committed: h.past.Coin.Day,
 	}
 	for _, other := range holds {
@@ -80,7 +92,7 @@ func (h heldTransaction) among(holds []heldTransaction) Waiting {
 		}
 	}
 	w.Promised = h.past.Coin.Day - w.Committed
-	w.Findings = slices.DeleteFunc(h.Findings, func(f policy.Finding) bool { return slices.Contains(policy.BudgetRules, f.Rule) })
+	w.Findings = slices.DeleteFunc(slices.Clone(h.Findings), func(f policy.Finding) bool { return slices.Contains(policy.BudgetRules, f.Rule) })
 	w.Findings = append(w.Findings, h.Budgets.Judge(h.effects.Cost, h.past)...)
 	return w
 }
@@ -88,4 +100,9 @@ func (h heldTransaction) among(holds []heldTransaction) Waiting {
 // Total is what would have been signed or approved in 24 hours, with this one.
 func (w Waiting) Total() amount.Lovelace {
 	return effects.Plus(w.Committed+w.Promised, w.Effects.Budgeted())
+}
+
+// shownDigest stands for a hold and for its cost, which depends on the rest of the log too.
+func shownDigest(hold audit.Hold, e *effects.Effects) cardano.Hash32 {
+	return cardano.Sum32(fmt.Append(nil, hold.Digest(), e.Outflow, e.Budgeted(), e.TokensCharged))
 }

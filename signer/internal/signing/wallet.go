@@ -5,6 +5,7 @@
 package signing
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -34,21 +35,45 @@ func (w *WalletState) KeyHash() cardano.Hash28 {
 	return hash
 }
 
-// Prepare readies the wallet's log, and has it remember a policy file from the start.
-func (w *WalletState) Prepare() error {
-	if err := w.Log.PrepareFor(w.KeyHash()); err != nil {
-		return err
-	}
+// Enrol has the log remember from the start that it is this wallet's, and any policy file.
+func (w *WalletState) Enrol() error {
 	p, err := w.Policy.Current()
-	if err != nil || p.File == "" {
+	if err != nil {
 		return err
 	}
 	var known bool
-	if err := w.Log.View(func(t *audit.Tx) error { known = t.PolicyFile != ""; return nil }); err != nil || known {
+	err = w.Log.View(func(t *audit.Tx) error {
+		known = slices.Contains(t.Wallets, w.KeyHash()) && (t.PolicyFile != "" || p.File == "")
+		return nil
+	})
+	if err != nil || known {
 		return err
 	}
-	return w.Log.Update(func(t *audit.Tx) error { return w.admit(t, p) })
+	return w.Log.Update(func(t *audit.Tx) error {
+		if !slices.Contains(t.Wallets, w.KeyHash()) {
+			t.Wallets = append(t.Wallets, w.KeyHash())
+		}
+		return w.admit(t, p)
+	})
 }
+
+// UseAccepted has a sealed wallet go by the policy in its log, in place of files and variables.
+func (w *WalletState) UseAccepted() (a audit.Accepted, err error) {
+	var p policy.Policy
+	if err = w.Log.View(func(t *audit.Tx) (err error) { a, err = t.Accepted(); return err }); err == nil {
+		w.Config.PerTx, w.Config.Daily, w.Config.Network = a.PerTx, a.Daily, a.Network
+		p, err = policy.FromText(w.Config, a.File, a.Text)
+	}
+	w.Policy = fixedPolicy{p, err}
+	return a, err
+}
+
+type fixedPolicy struct {
+	policy policy.Policy
+	err    error
+}
+
+func (f fixedPolicy) Current() (policy.Policy, error) { return f.policy, f.err }
 
 // admit refuses the default policy on a log that has had a file, which may have been stricter.
 func (w *WalletState) admit(t *audit.Tx, p policy.Policy) error {

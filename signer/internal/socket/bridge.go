@@ -51,19 +51,28 @@ func Bridge(path string, in io.Reader, out io.Writer) error {
 	return nil
 }
 
-func bridge(path string, in io.Reader, out io.Writer) error {
+// Dial connects to path. Its errors are Failures.
+func Dial(path string) (*net.UnixConn, error) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path, Net: "unix"})
 	switch {
 	case errors.Is(err, fs.ErrPermission):
-		return Denied
+		return nil, Denied
 	case errors.Is(err, syscall.EAGAIN):
-		return Busy
+		return nil, Busy
 	case err != nil:
-		return NotRunning
+		return nil, NotRunning
+	}
+	return conn, nil
+}
+
+func bridge(path string, in io.Reader, out io.Writer) error {
+	conn, err := Dial(path)
+	if err != nil {
+		return err
 	}
 	defer conn.Close()
 	replies := bufio.NewReader(conn)
-	if err := awaitGreeting(conn, replies); err != nil {
+	if err := AwaitGreeting(conn, replies); err != nil {
 		return err
 	}
 
@@ -79,7 +88,8 @@ func bridge(path string, in io.Reader, out io.Writer) error {
 	return nil
 }
 
-func awaitGreeting(conn net.Conn, replies *bufio.Reader) error {
+// AwaitGreeting reads the server's first line from replies, which wraps conn.
+func AwaitGreeting(conn net.Conn, replies *bufio.Reader) error {
 	if err := conn.SetReadDeadline(time.Now().Add(patience)); err != nil {
 		return err
 	}

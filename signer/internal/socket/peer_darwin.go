@@ -1,11 +1,16 @@
 package socket
 
-import "golang.org/x/sys/unix"
+import (
+	"golang.org/x/sys/unix"
+)
 
-var peerUser = func(fd int) (int, error) {
-	peer, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+const errRefused = unix.ECONNREFUSED
+
+func peerOf(fd uintptr) (Peer, error) {
+	peer, err := unix.GetsockoptXucred(int(fd), unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
 	if err != nil {
-		return 0, err
+		return Peer{}, err
 	}
-	return int(peer.Uid), nil
+	process, err := unix.GetsockoptInt(int(fd), unix.SOL_LOCAL, unix.LOCAL_PEERPID)
+	return Peer{int(peer.Uid), process}, err
 }

@@ -1,11 +1,15 @@
 package socket
 
-import "golang.org/x/sys/unix"
+import (
+	"golang.org/x/sys/unix"
+)
 
-var peerUser = func(fd int) (int, error) {
-	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
+const errRefused = unix.ECONNREFUSED
+
+func peerOf(fd uintptr) (Peer, error) {
+	peer, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
 	if err != nil {
-		return 0, err
+		return Peer{}, err
 	}
-	return int(peer.Uid), nil
+	return Peer{int(peer.Uid), int(peer.Pid)}, nil
 }

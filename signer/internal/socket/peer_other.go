@@ -1,6 +1,12 @@
-//go:build !linux && !darwin
+//go:build !linux && !darwin && !windows
 
 package socket
 
-// peerUser is nil where the system does not say who is connected.
-var peerUser func(fd int) (int, error)
+import (
+	"errors"
+	"syscall"
+)
+
+const errRefused = syscall.ECONNREFUSED
+
+func peerOf(uintptr) (Peer, error) { return Peer{}, errors.ErrUnsupported }

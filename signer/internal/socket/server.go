@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -29,7 +30,7 @@ type Listener struct {
 // Listen opens path for this process's user and the given user ids. It replaces
 // a socket that a stopped signer left behind, and nothing else.
 func Listen(path string, users []int) (*Listener, error) {
-	if peerUser == nil {
+	if runtime.GOOS == "windows" && len(users) > 0 {
 		return nil, errors.New("this system cannot tell which user connects to a socket")
 	}
 	if abandoned(path) {
@@ -52,18 +53,26 @@ func Listen(path string, users []int) (*Listener, error) {
 }
 
 func abandoned(path string) bool {
-	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != fs.ModeSocket {
+	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSocket == 0 {
 		return false
 	}
 	conn, err := net.Dial("unix", path)
 	if err == nil {
 		conn.Close()
 	}
-	return errors.Is(err, syscall.ECONNREFUSED)
+	return errors.Is(err, errRefused)
 }
 
-// Serve answers clients until ctx ends, and lets calls in flight finish.
+// KeepFile leaves the socket's file when the listener closes, since by then it may be another's.
+func (l *Listener) KeepFile() { l.socket.SetUnlinkOnClose(false) }
+
+// Serve answers MCP clients until ctx ends, and lets calls in flight finish.
 func (l *Listener) Serve(ctx context.Context, tools *server.MCPServer) error {
+	return l.Accept(ctx, func(ctx context.Context, conn *net.UnixConn) error { return converse(ctx, conn, tools) })
+}
+
+// Accept greets each client that it admits and hands it to serve, until ctx ends.
+func (l *Listener) Accept(ctx context.Context, serve func(context.Context, *net.UnixConn) error) error {
 	var clients sync.WaitGroup
 	defer clients.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -87,7 +96,11 @@ func (l *Listener) Serve(ctx context.Context, tools *server.MCPServer) error {
 			clients.Go(func() {
 				defer conn.Close()
 				defer func() { <-slots }()
-				if err := converse(ctx, conn, tools); err != nil {
+				_, err := io.WriteString(conn, greetingReady)
+				if err == nil {
+					err = serve(ctx, conn)
+				}
+				if err != nil {
 					slog.Warn("connection dropped", "error", err)
 				}
 			})
@@ -97,12 +110,22 @@ func (l *Listener) Serve(ctx context.Context, tools *server.MCPServer) error {
 	}
 }
 
-func (l *Listener) admits(conn *net.UnixConn) (admitted bool) {
+func (l *Listener) admits(conn *net.UnixConn) bool {
+	peer, err := PeerOf(conn)
+	return err == nil && slices.Contains(l.users, peer.User)
+}
+
+// Peer is the other end of a connection, as the kernel names it.
+type Peer struct{ User, Process int }
+
+// PeerOf asks the kernel.
+func PeerOf(conn *net.UnixConn) (peer Peer, err error) {
 	raw, err := conn.SyscallConn()
-	return err == nil && raw.Control(func(fd uintptr) {
-		user, err := peerUser(int(fd))
-		admitted = err == nil && slices.Contains(l.users, user)
-	}) == nil && admitted
+	if err != nil {
+		return peer, err
+	}
+	failed := raw.Control(func(fd uintptr) { peer, err = peerOf(fd) })
+	return peer, errors.Join(failed, err)
 }
 
 // turnAway cannot block: a greeting fits the empty buffer of a new connection.
@@ -114,9 +137,6 @@ func turnAway(conn net.Conn, greeting string) {
 // converse answers one client's messages in order.
 func converse(ctx context.Context, conn *net.UnixConn, tools *server.MCPServer) error {
 	defer context.AfterFunc(ctx, func() { _ = conn.CloseRead() })()
-	if _, err := io.WriteString(conn, greetingReady); err != nil {
-		return err
-	}
 	// mcp-go's messages are made for the first version of encoding/json.
 	replies := json.NewEncoder(conn)
 	lines := bufio.NewScanner(conn)

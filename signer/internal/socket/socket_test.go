@@ -99,7 +99,7 @@ func TestConnectionsAreBounded(t *testing.T) {
 		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path})
 		require.NoError(t, err)
 		defer conn.Close()
-		require.NoError(t, awaitGreeting(conn, bufio.NewReader(conn)))
+		require.NoError(t, AwaitGreeting(conn, bufio.NewReader(conn)))
 		last = conn
 	}
 	_, err := exchange(path, "")

@@ -1,0 +1,21 @@
+package socket
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+const errRefused = windows.WSAECONNREFUSED
+
+// getPeerProcess is SIO_AF_UNIX_GETPEERPID.
+const getPeerProcess = windows.IOC_OUT | windows.IOC_VENDOR | 256
+
+// peerOf takes every peer for this user. Windows does not name one, so there the rights
+// on the socket's folder decide who connects.
+func peerOf(fd uintptr) (Peer, error) {
+	var process, written uint32
+	err := windows.WSAIoctl(windows.Handle(fd), getPeerProcess, nil, 0, (*byte)(unsafe.Pointer(&process)), uint32(unsafe.Sizeof(process)), &written, nil, 0)
+	return Peer{os.Geteuid(), int(process)}, err
+}
