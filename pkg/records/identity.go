@@ -45,12 +45,6 @@ type Identity struct {
 	Status    IdentityStatus
 }
 
-// Profile is what an agent says of itself.
-type Profile struct {
-	Name, Description, Framework, Endpoint string
-	Capabilities                           []string
-}
-
 func (i *Identity) visit(c codec) {
 	product(c, func() {
 		c.hash(i.Controller[:])

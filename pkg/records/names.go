@@ -37,13 +37,6 @@ func NewDID(registry cardano.Hash28, seed cardano.OutRef) DID {
 	return DID{Policy: registry, Name: IDOf(seed)}
 }
 
-// DIDOf gives the DID that a registry token stands for, if its name has the right length.
-func DIDOf(token cardano.Asset) (DID, bool) {
-	did := DID{Policy: token.Policy}
-	copy(did.Name[:], token.Name)
-	return did, len(token.Name) == len(did.Name)
-}
-
 // In gives the DID's form in the first registry, and refuses another registry's.
 func (d DID) In(registry cardano.Hash28) (DID, error) {
 	if !d.Policy.IsZero() && d.Policy != registry {

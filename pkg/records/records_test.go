@@ -135,13 +135,13 @@ func TestAgentRoundTripsThroughPlutus(t *testing.T) {
 func TestAgentLimitsCountBytes(t *testing.T) {
 	agent := weatherAgent
 	agent.Name = strings.Repeat("é", 128)
-	require.NoError(t, agent.Check())
+	require.NoError(t, agent.Check(records.AgentLimits))
 	agent.Name += "a"
-	require.ErrorContains(t, agent.Check(), "name: is 257 bytes")
+	require.ErrorContains(t, agent.Check(records.AgentLimits), "name: is 257 bytes")
 	agent.Name, agent.Capabilities = "a", []string{"a", strings.Repeat("a", 129)}
-	require.ErrorContains(t, agent.Check(), "capabilities[1]: is 129 bytes")
+	require.ErrorContains(t, agent.Check(records.AgentLimits), "capabilities[1]: is 129 bytes")
 	agent.Capabilities = make([]string, 33)
-	require.ErrorContains(t, agent.Check(), "capabilities: has 33 items")
+	require.ErrorContains(t, agent.Check(records.AgentLimits), "capabilities: has 33 items")
 }
 
 func TestTimestampReadsSlotsToo(t *testing.T) {

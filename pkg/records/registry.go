@@ -1,11 +1,8 @@
 package records
 
 import (
-	"fmt"
-
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 // AgentDeposit is the least coin that the registry accepts in an agent's output.
@@ -23,12 +20,8 @@ const (
 
 // Agent is the registry's datum. Its texts are a stranger's bytes, not always UTF-8.
 type Agent struct {
-	Owner        Credential
-	Name         string
-	Description  string
-	Capabilities []string
-	Framework    string
-	Endpoint     string
+	Owner Credential
+	Profile
 	RegisteredAt Timestamp
 }
 
@@ -42,32 +35,6 @@ func (a *Agent) visit(c codec) {
 		c.text(&a.Endpoint)
 		a.RegisteredAt.visit(c)
 	})
-}
-
-// Check names the first field that is over the registry's limit.
-func (a Agent) Check() error {
-	if len(a.Capabilities) > MaxCapabilities {
-		return fault.Invalid("capabilities", "has %d items; the registry takes at most %d.", len(a.Capabilities), MaxCapabilities)
-	}
-	type field struct {
-		name, text string
-		limit      int
-	}
-	fields := []field{
-		{"name", a.Name, MaxName},
-		{"description", a.Description, MaxDescription},
-		{"framework", a.Framework, MaxFramework},
-		{"endpoint", a.Endpoint, MaxEndpoint},
-	}
-	for i, capability := range a.Capabilities {
-		fields = append(fields, field{fmt.Sprintf("capabilities[%d]", i), capability, MaxCapability})
-	}
-	for _, f := range fields {
-		if len(f.text) > f.limit {
-			return fault.Invalid(f.name, "is %d bytes in UTF-8; the registry takes at most %d.", len(f.text), f.limit)
-		}
-	}
-	return nil
 }
 
 // RegisterRedeemer mints the token of IDOf(seed): an agent's in either registry, an

@@ -14,13 +14,13 @@ import (
 
 // catalogue lists every family of tools that the builder offers.
 func catalogue(s *services) []toolsets.Set {
-	directory := registry.NewDirectory(s.kit)
 	identities := identity.NewDirectory(s.kit, s.scripts)
 	return []toolsets.Set{
 		{Name: "wallet", About: "payments", Tools: wallet.Tools(s.kit)},
 		{Name: "contracts", About: "Plutus scripts", Tools: contract.Tools(s.kit)},
-		{Name: "registry", About: "agents and messages", Tools: registry.Tools(directory, s.scripts)},
-		{Name: "improvement", About: "proposals and stakes", Tools: improvement.Tools(s.kit, directory, identities, s.scripts, s.settings.Module)},
+		{Name: "registry", About: "agents and messages", Tools: registry.Tools(s.kit, identities, s.scripts)},
+		{Name: "identity", About: "DIDs, attestations and delegations", Tools: identity.Tools(identities)},
+		{Name: "improvement", About: "proposals and stakes", Tools: improvement.Tools(s.kit, identities, s.scripts, s.settings.Module)},
 		{Name: "documents", About: "publishing and reading documents", Tools: documents.Tools(s.kit)},
 		{Name: "proofs", About: "checking signed messages", Tools: proofs.Tools()},
 		{Name: "devnet", About: "this local chain's controls", Tools: devnettools.Tools(s.devnet)},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/koios"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -11,14 +12,14 @@ import (
 
 // AssetTxs lists the oldest transactions that had the asset in an output, up to limit.
 // Within a block, they are in the order of their hashes.
-func (c *Client) AssetTxs(ctx context.Context, asset cardano.Asset, limit int) ([]cardano.Hash32, error) {
+func (c *Client) AssetTxs(ctx context.Context, asset cardano.Asset, limit int) ([]TxSummary, error) {
 	l := lookup{name: "asset_txs", query: fmt.Sprintf("_asset_policy=%s&_asset_name=%s&_history=true&order=block_height.asc,tx_hash.asc", asset.Policy, asset.NameHex())}
 	found, err := list[koios.AddressTx](ctx, c, l, 0, limit)
-	hashes := make([]cardano.Hash32, len(found.rows))
+	summaries := make([]TxSummary, len(found.rows))
 	for i, row := range found.rows {
-		hashes[i] = row.Hash
+		summaries[i] = TxSummary{row.Hash, row.Height, time.Unix(row.Time, 0).UTC()}
 	}
-	return slices.Compact(hashes), err
+	return slices.Compact(summaries), err
 }
 
 // FirstMinted lists the oldest assets of a policy, burnt ones included, up to limit.

@@ -30,7 +30,7 @@ type Index interface {
 	AddressTxs(ctx context.Context, q HistoryQuery) (History, error)
 	TxInfo(ctx context.Context, detail Detail, hashes ...cardano.Hash32) ([]TxInfo, error)
 	AssetUTxOs(ctx context.Context, assets ...cardano.Asset) ([]cardano.UTxO, error)
-	AssetTxs(ctx context.Context, asset cardano.Asset, limit int) ([]cardano.Hash32, error)
+	AssetTxs(ctx context.Context, asset cardano.Asset, limit int) ([]TxSummary, error)
 	FirstMinted(ctx context.Context, policy cardano.Hash28, limit int) ([]cardano.Asset, error)
 	Script(ctx context.Context, hash cardano.Hash28) (cardano.Script, error)
 	Datum(ctx context.Context, hash cardano.Hash32) ([]byte, error)

@@ -28,9 +28,13 @@ var defaults = []signersValue{
 	{argument: "address", signerTool: addressTool, field: "address", tools: []string{
 		"vector_get_balance", "vector_get_utxos", "vector_get_transaction_history", "vector_await_payment", "vector_devnet_fund",
 	}},
+	{argument: "controller", signerTool: publicKeyTool, field: "publicKey", tools: []string{"vector_build_identity_register", "vector_build_identity_adopt"}},
+	{argument: "issuer", signerTool: publicKeyTool, field: "publicKey", tools: []string{"vector_build_attestation_attest"}},
 }
 
 const (
+	publicKeyTool = "vector_signer_get_public_key"
+
 	includeBytes = "includeCbor"
 	executeNext  = "Nothing is sent yet. Pass txHash to vector_execute."
 	severalKeys  = " It needs several keys: name this signer's in signerKeys. Other holders need txCbor, which includeCbor adds to a build."

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -63,7 +64,7 @@ func (g *Golden) Submit(step string, unsigned []byte, signers ...Wallet) cardano
 	}
 	decoded, err := tx.Decode(signed)
 	require.NoError(g.t, err)
-	named, err := g.Client.UTxOsByRef(g.t.Context(), append(decoded.Body.ReferenceInputs, decoded.Body.Inputs...)...)
+	named, err := g.Client.UTxOsByRef(g.t.Context(), slices.Concat(decoded.Body.ReferenceInputs, decoded.Body.Inputs, decoded.Body.Collateral)...)
 	require.NoError(g.t, err)
 	require.NoError(g.t, g.Client.Submit(g.t.Context(), signed), step)
 	g.t.Logf("%s: fee %d", step, decoded.Body.Fee)

@@ -53,7 +53,7 @@ func (a *aliases) describe(t *tx.Tx, named []cardano.UTxO, timeline ledger.Timel
 	}
 	for _, utxo := range named {
 		switch _, isKey := utxo.Address.PaymentKey(); {
-		case !slices.Contains(body.Inputs, utxo.Ref):
+		case slices.Contains(body.ReferenceInputs, utxo.Ref):
 			lines = append(lines, "reads "+describeOutput(utxo.Output))
 		case isKey:
 			payers = append(payers, utxo.Address)

@@ -7,7 +7,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
-// maxPattern is the most bytes in an action or a resource.
+// maxPattern is the most bytes in an action or a resource. The validator sets no limit.
 const maxPattern = 256
 
 // Delegation is one link of a chain of delegations.
@@ -36,7 +36,13 @@ func (d *Delegation) CheckUse(action, resource string, span records.Span) error 
 		return fault.New(CodeNotAuthorised, "delegation %s does not cover the action %s.", d.ID, untrusted.Quote(action, maxPattern))
 	case !records.Covers(d.Resources, resource):
 		return fault.New(CodeNotAuthorised, "delegation %s does not cover the resource %s.", d.ID, untrusted.Quote(resource, maxPattern))
-	case span.Lo < d.NotBefore || span.Hi > d.NotAfter:
+	}
+	return d.checkStands(span)
+}
+
+// checkStands is CheckUse for any action and resource.
+func (d *Delegation) checkStands(span records.Span) error {
+	if span.Lo < d.NotBefore || span.Hi > d.NotAfter {
 		return fault.New(CodeNotAuthorised, "delegation %s holds from %s to %s, which does not cover %s to %s.",
 			d.ID, when(d.NotBefore), when(d.NotAfter), when(span.Lo), when(span.Hi))
 	}

@@ -21,7 +21,33 @@ const (
 type Records struct {
 	*view.Snapshot
 	Deployment network.Deployment
-	byToken    map[cardano.Asset]cardano.UTxO
+	// whole lists the addresses that were read whole.
+	whole   []cardano.Address
+	byToken map[cardano.Asset]cardano.UTxO
+}
+
+func newRecords(snapshot *view.Snapshot, deployment network.Deployment, whole []cardano.Address, utxos []cardano.UTxO) *Records {
+	found := &Records{Snapshot: snapshot, Deployment: deployment, whole: whole, byToken: make(map[cardano.Asset]cardano.UTxO, len(utxos))}
+	for _, utxo := range utxos {
+		found.add(utxo)
+	}
+	return found
+}
+
+// Has reports whether the view holds a policy's record.
+func (r *Records) Has(policy cardano.Hash28, id cardano.Hash32) bool {
+	_, exists := r.byToken[records.Token(policy, id)]
+	return exists
+}
+
+// All lists, in no order, the identifiers of the records of a policy that are in the view.
+func (r *Records) All(policy cardano.Hash28) (ids []cardano.Hash32) {
+	for token := range r.byToken {
+		if token.Policy == policy {
+			ids = append(ids, cardano.Hash32([]byte(token.Name)))
+		}
+	}
+	return ids
 }
 
 // tokenOf gives the token that makes an output authentic: the only one of the policy
@@ -56,6 +82,38 @@ func decodeAt[T any](r *Records, contract network.Contract, id cardano.Hash32, d
 		return place, record, fault.New(CodeBadRecord, "record %s is at %s, but %v.", id, utxo.Ref, err)
 	}
 	return Place{ID: id, UTxO: utxo}, record, nil
+}
+
+// FirstAgent is a record of the first registry.
+type FirstAgent struct {
+	Place
+	records.Agent
+}
+
+// FirstAgent gives a record of the first registry.
+func (r *Records) FirstAgent(id cardano.Hash32) (agent FirstAgent, err error) {
+	agent.Place, agent.Agent, err = decodeAt(r, network.Contract{Hash: r.Deployment.Registry}, id, records.Decode[records.Agent], func() error {
+		if _, err := r.Agent(id); err == nil {
+			return fault.New(fault.NotFound, "%s is in the identity registry, not the first one. Use the vector_build_identity_ tools for it.", records.Canonical(id))
+		}
+		return fault.New(fault.NotFound, "no agent %s is registered, as an identity or in the first registry (%s). Check the DID with vector_discover_agents.", id, r.Deployment.Registry)
+	})
+	return agent, err
+}
+
+// Named is Agent for a DID in any form.
+func (r *Records) Named(did records.DID) (*Agent, error) {
+	if err := r.checkForm(did); err != nil {
+		return nil, err
+	}
+	return r.Agent(did.Name)
+}
+
+func (r *Records) checkForm(did records.DID) error {
+	if _, err := did.In(r.Deployment.Registry); err != nil {
+		return fault.Invalid(did.String(), "%v.", err)
+	}
+	return nil
 }
 
 // Agent gives an identity with its ancestors.

@@ -24,7 +24,7 @@ func (g *firstGeneration) readFor(ctx context.Context, agent records.DID, _ card
 	if err != nil {
 		return fault.Invalid("agentDid", "%v.", err)
 	}
-	snapshot, found, err := g.tools.agents.Find(ctx, did, query)
+	snapshot, found, err := registry.Find(ctx, g.tools.Kit, g.tools.identities, did, query)
 	if err != nil {
 		return err
 	}

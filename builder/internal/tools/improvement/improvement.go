@@ -12,7 +12,6 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -32,7 +31,6 @@ type tools struct {
 	*kit.Kit
 	settings   config.Module
 	scripts    *validators.Source
-	agents     *registry.Directory
 	identities *identity.Directory
 	history    *history
 	seeds      *seeds
@@ -41,8 +39,8 @@ type tools struct {
 }
 
 // Tools lists the family.
-func Tools(b *kit.Kit, agents *registry.Directory, identities *identity.Directory, scripts *validators.Source, settings config.Module) []tool.Tool {
-	t := &tools{Kit: b, settings: settings, scripts: scripts, agents: agents, identities: identities, history: newHistory(b.Reader), seeds: newSeeds(b.Reader)}
+func Tools(b *kit.Kit, identities *identity.Directory, scripts *validators.Source, settings config.Module) []tool.Tool {
+	t := &tools{Kit: b, settings: settings, scripts: scripts, identities: identities, history: newHistory(b.Reader), seeds: newSeeds(b.Reader)}
 	spec := kit.Spec
 	build := func(name, what, description string) tool.Spec {
 		return kit.BuildSpec(buildPrefix+name, "Build "+what, "Failed to build "+what, description)

@@ -18,7 +18,6 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/registry"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -57,7 +56,7 @@ func newWorld(t testing.TB, c *testbed.Chain, settings config.Module) *world {
 	deployment, err := c.Kit.Deployment(t.Context())
 	require.NoError(t, err)
 	scripts := validators.NewSource(c.Client, "")
-	return &world{Chain: c, Deployment: deployment, t: t, tools: improvement.Tools(c.Kit, registry.NewDirectory(c.Kit), identity.NewDirectory(c.Kit, scripts), scripts, settings)}
+	return &world{Chain: c, Deployment: deployment, t: t, tools: improvement.Tools(c.Kit, identity.NewDirectory(c.Kit, scripts), scripts, settings)}
 }
 
 func start(t *testing.T) *world {

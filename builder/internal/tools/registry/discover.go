@@ -35,23 +35,22 @@ func (t tools) discover(ctx context.Context, in search) (out discovery, err erro
 	if err != nil {
 		return out, err
 	}
-	deployment, err := t.Deployment(ctx)
+	chain, err := t.chain(ctx)
 	if err != nil {
 		return out, err
 	}
-	agents, err := t.searched.agents(ctx, t.Reader, deployment.Registry)
+	agents, err := t.searched.agents(ctx, t, chain)
 	if err != nil {
 		return out, err
 	}
-	systemStart, err := t.StartTime(ctx)
 	var found []*entry
 	for _, agent := range agents {
 		if matches(agent) {
 			found = append(found, agent)
 		}
 	}
-	out.Agents, out.Page = tool.PaginateWithin(found, in.Paging, func(e *entry) card { return newCard(e.Agent, systemStart, listedDescription) })
-	return out, err
+	out.Agents, out.Page = tool.PaginateWithin(found, in.Paging, func(e *entry) card { return newCard(e.listing, chain.SystemStart, listedDescription) })
+	return out, nil
 }
 
 func (s search) matcher() (func(*entry) bool, error) {
@@ -64,7 +63,7 @@ func (s search) matcher() (func(*entry) bool, error) {
 		return nil, fault.Invalid("query", "has %d words; the most is %d.", len(words), maxSearchWords)
 	}
 	return func(e *entry) bool {
-		return (!byOwner || e.Owner == records.Key(owner)) &&
+		return (!byOwner || e.owner == records.Key(owner)) &&
 			(s.Framework == "" || strings.EqualFold(e.Framework, s.Framework)) &&
 			strings.Contains(e.capabilities, capability) &&
 			!slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(e.everything, word) })
@@ -76,7 +75,7 @@ func (d discovery) Text() string {
 		return "No agents found.\n"
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "# Agent Discovery\n\nFound **%d** agent(s), oldest first.\n", d.Total)
+	fmt.Fprintf(&text, "# Agent Discovery\n\nFound **%d** agent(s), oldest first, with the first registry's last.\n", d.Total)
 	for i, agent := range d.Agents {
 		fmt.Fprintf(&text, "\n### %d. %s\n**DID:** %s\n%s", d.Offset+i+1, quote(agent.Name), agent.DID, agent.rows("", ", "))
 	}

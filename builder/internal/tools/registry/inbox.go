@@ -31,13 +31,16 @@ type letter struct {
 	to         records.DID
 	blockIndex int
 	content    content
+	// spenders are the keys of its inputs, if it names a sender's DID.
+	spenders []cardano.Hash28
 }
 
 type content struct {
-	From    string `json:"from"`
-	Backed  bool   `json:"fromVerified" doc:"An input of the transaction has the payment key of from"`
-	Type    string `json:"type"`
-	Payload string `json:"payload"`
+	From    string      `json:"from"`
+	Backed  bool        `json:"fromVerified" doc:"An input of the transaction has the payment key of from"`
+	FromDID records.DID `json:"fromDid,omitzero"`
+	Type    string      `json:"type"`
+	Payload string      `json:"payload"`
 }
 
 func readLetter(info chain.TxInfo) letter {
@@ -54,12 +57,17 @@ func readLetter(info chain.TxInfo) letter {
 		From: untrusted.Clean(string(message.From), shownField), Type: untrusted.Clean(string(message.Type), shownField),
 		Payload: untrusted.Clean(string(message.Payload), shownPayload),
 	}
+	var spenders []cardano.Hash28
+	for _, input := range info.Inputs {
+		if key, isKey := input.Address.PaymentKey(); isKey && !slices.Contains(spenders, key) {
+			spenders = append(spenders, key)
+		}
+	}
 	from, _ := cardano.ParseAddress(string(message.From)) // anything else has no key
-	if key, isKey := from.PaymentKey(); isKey {
-		read.content.Backed = slices.ContainsFunc(info.Inputs, func(input cardano.UTxO) bool {
-			spender, signed := input.Address.PaymentKey()
-			return signed && spender == key
-		})
+	key, isKey := from.PaymentKey()
+	read.content.Backed = isKey && slices.Contains(spenders, key)
+	if sender := new(records.DID); sender.UnmarshalText([]byte(message.FromDID)) == nil {
+		read.content.FromDID, read.spenders = *sender, spenders
 	}
 	return read
 }
@@ -74,6 +82,8 @@ type received struct {
 	TxHash cardano.Hash32 `json:"txHash"`
 	Time   tool.Time      `json:"time"`
 	content
+	DIDBacked  bool `json:"fromDidVerified,omitzero" doc:"That agent is active, and a key that it now has for authentication spent an input"`
+	spenders   []cardano.Hash28
 	height     uint64
 	blockIndex int
 }
@@ -86,11 +96,11 @@ type inbox struct {
 }
 
 func (t tools) messages(ctx context.Context, in inboxQuery) (inbox, error) {
-	_, agent, err := t.find(ctx, in.agentArgument, view.Query{})
+	found, agent, err := t.findInEither(ctx, in.agentArgument)
 	if err != nil {
 		return inbox{}, err
 	}
-	history, err := t.AddressTxs(ctx, chain.HistoryQuery{Addresses: []cardano.Address{agent.ownerAddress()}, Offset: in.Skip, Limit: searchedTransactions})
+	history, err := t.AddressTxs(ctx, chain.HistoryQuery{Addresses: []cardano.Address{addressOf(agent.owner)}, Offset: in.Skip, Limit: searchedTransactions})
 	if err != nil {
 		return inbox{}, err
 	}
@@ -101,19 +111,41 @@ func (t tools) messages(ctx context.Context, in inboxQuery) (inbox, error) {
 	var all []received
 	for _, summary := range history.Txs {
 		read := letters[summary.Hash]
-		if to, err := read.to.In(agent.DID.Policy); err == nil && to == agent.DID {
-			all = append(all, received{TxHash: summary.Hash, Time: tool.Time(summary.Time), content: read.content, height: summary.Height, blockIndex: read.blockIndex})
+		if to, err := read.to.In(found.Deployment.Registry); err == nil && to.Name == agent.did.Name {
+			all = append(all, received{TxHash: summary.Hash, Time: tool.Time(summary.Time), content: read.content, spenders: read.spenders, height: summary.Height, blockIndex: read.blockIndex})
 		}
 	}
 	slices.SortFunc(all, func(a, b received) int {
 		return cmp.Or(cmp.Compare(b.height, a.height), cmp.Compare(b.blockIndex, a.blockIndex))
 	})
-	out := inbox{DID: agent.DID}
+	out := inbox{DID: agent.did}
 	out.Messages, out.Page = tool.PaginateWithin(all, in.Paging, func(message received) received { return message })
 	if searched := in.Skip + len(history.Txs); len(history.Txs) > 0 && (history.AtLeast || searched < history.Total) {
 		out.NextSkip = searched
 	}
-	return out, nil
+	return out, t.checkSenders(ctx, out.Messages)
+}
+
+// checkSenders marks the messages that are from the agents that they name.
+func (t tools) checkSenders(ctx context.Context, messages []received) error {
+	var ids []cardano.Hash32
+	for _, message := range messages {
+		if !message.FromDID.IsZero() {
+			ids = append(ids, message.FromDID.Name)
+		}
+	}
+	if ids == nil {
+		return nil
+	}
+	found, err := t.readBoth(ctx, view.Query{}, ids...)
+	if err != nil {
+		return err
+	}
+	for i, message := range messages {
+		sender, err := found.named("from_did", message.FromDID)
+		messages[i].DIDBacked = err == nil && slices.ContainsFunc(message.spenders, sender.speaksFor)
+	}
+	return nil
 }
 
 // open asks the index only about transactions that it has not read before.
@@ -134,6 +166,17 @@ func (t tools) open(ctx context.Context, summaries []chain.TxSummary) (map[carda
 	return letters, err
 }
 
+func (r received) senderRow() string {
+	if r.FromDID.IsZero() {
+		return ""
+	}
+	proof := "NOT verified: no key that this agent now has sent it, or the agent is not active"
+	if r.DIDBacked {
+		proof = "verified by the transaction's inputs"
+	}
+	return fmt.Sprintf("**From DID:** %s (%s)\n", r.FromDID, proof)
+}
+
 func (i inbox) Text() string {
 	var text strings.Builder
 	if i.Total == 0 {
@@ -146,8 +189,8 @@ func (i inbox) Text() string {
 		if message.Backed {
 			proof = "verified by the transaction's inputs"
 		}
-		fmt.Fprintf(&text, "\n### %d. %s\n**Time:** %s\n**From:** %s (%s)\n**Type:** %s\n**Payload:** %s\n",
-			i.Offset+n+1, message.TxHash, message.Time, quote(message.From), proof, quote(message.Type), quote(message.Payload))
+		fmt.Fprintf(&text, "\n### %d. %s\n**Time:** %s\n**From:** %s (%s)\n%s**Type:** %s\n**Payload:** %s\n",
+			i.Offset+n+1, message.TxHash, message.Time, quote(message.From), proof, message.senderRow(), quote(message.Type), quote(message.Payload))
 	}
 	text.WriteString(i.Footer())
 	if i.NextSkip > 0 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -28,6 +29,7 @@ const (
 type envelope struct {
 	Protocol []string `json:"msg"`
 	From     chunked  `json:"from"`
+	FromDID  chunked  `json:"from_did,omitzero"`
 	To       chunked  `json:"to"`
 	Type     chunked  `json:"type"`
 	Payload  chunked  `json:"payload"`
@@ -51,6 +53,7 @@ type outgoing struct {
 	agentArgument
 	Type    string        `json:"message_type" enum:"inquiry,proposal,result"`
 	Payload tool.Verbatim `json:"payload" doc:"Up to 512 characters"`
+	From    records.DID   `json:"from_did,omitzero"`
 }
 
 type builtMessage struct {
@@ -66,27 +69,58 @@ func (t tools) message(ctx context.Context, in outgoing) (builtMessage, error) {
 	if length := utf8.RuneCountInString(string(in.Payload)); length > maxPayload {
 		return builtMessage{}, fault.Invalid("payload", "is %d characters; the most is %d.", length, maxPayload)
 	}
-	snapshot, agent, err := t.find(ctx, in.agentArgument, in.Query())
+	ids := []cardano.Hash32{in.Agent.Name}
+	if !in.From.IsZero() {
+		ids = append(ids, in.From.Name)
+	}
+	found, err := t.readBoth(ctx, in.Query(), ids...)
 	if err != nil {
 		return builtMessage{}, err
 	}
-	if agent.Owner.IsScript {
-		return builtMessage{}, fault.New(CodeBadRecord, "agent %s names a script as its owner, which might never release the payment.", agent.DID)
+	agent, err := found.named("agent_id", in.Agent)
+	switch {
+	case err != nil:
+		return builtMessage{}, err
+	case agent.owner.IsScript:
+		return builtMessage{}, fault.New(identity.CodeBadRecord, "agent %s names a script as its owner, which might never release the payment.", agent.did)
+	case agent.hasEnded:
+		return builtMessage{}, fault.New(identity.CodeNotActive, "agent %s is %s, so nobody may read the message. vector_resolve_did shows any successor.", agent.did, agent.status)
+	}
+	sender, err := in.sender(found)
+	if err != nil {
+		return builtMessage{}, err
 	}
 	text, err := json.Marshal(envelope{
-		Protocol: []string{protocol}, From: chunked(in.ChangeAddress.String()), To: chunked(agent.DID.String()),
+		Protocol: []string{protocol}, From: chunked(in.ChangeAddress.String()), FromDID: sender, To: chunked(agent.did.String()),
 		Type: chunked(in.Type), Payload: chunked(in.Payload),
 	})
 	if err != nil {
 		return builtMessage{}, err
 	}
-	out := builtMessage{To: agent.DID, Type: in.Type, Payload: untrusted.Clean(string(in.Payload), maxPayload), Recipient: agent.ownerAddress(), Lovelace: postage}
+	out := builtMessage{To: agent.did, Type: in.Type, Payload: untrusted.Clean(string(in.Payload), maxPayload), Recipient: addressOf(agent.owner), Lovelace: postage}
 	intent := txbuild.Intent{Outputs: []cardano.Output{{Address: out.Recipient, Value: cardano.Value{Coin: postage}}}}
 	if intent.Metadata, err = txbuild.MetadataFromJSON(text); err != nil {
 		return out, fault.Invalid("payload", "%v.", err)
 	}
-	out.Built, err = t.Build(ctx, snapshot, in.Payer, intent, fmt.Sprintf("Sends a public message, with %s for the agent's owner.", postage))
+	out.Built, err = t.Build(ctx, found.Snapshot, in.Payer, intent, fmt.Sprintf("Sends a public message, with %s for the agent's owner.", postage))
 	return out, err
+}
+
+// sender gives the DID that the message is from, if any. It refuses one that a reader
+// would not believe.
+func (in outgoing) sender(found registries) (chunked, error) {
+	if in.From.IsZero() {
+		return "", nil
+	}
+	agent, err := found.named("from_did", in.From)
+	if err != nil {
+		return "", err
+	}
+	key, err := in.Key()
+	if err == nil && !agent.speaksFor(key) {
+		err = fault.New(CodeNotOwner, "from_did: the agent must be active (it is %s), and changeAddress's key must control it or be listed for authentication.", agent.status)
+	}
+	return chunked(agent.did.String()), err
 }
 
 func (b builtMessage) Text() string {

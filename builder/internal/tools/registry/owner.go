@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
@@ -20,7 +21,15 @@ type ownAgent struct {
 }
 
 func (t tools) findOwn(ctx context.Context, in ownAgent) (*view.Snapshot, Agent, error) {
-	snapshot, agent, err := t.find(ctx, in.agentArgument, in.Query())
+	deployment, err := t.Deployment(ctx)
+	if err != nil {
+		return nil, Agent{}, err
+	}
+	did, err := in.Agent.In(deployment.Registry)
+	if err != nil {
+		return nil, Agent{}, fault.Invalid("agent_id", "%v.", err)
+	}
+	snapshot, agent, err := Find(ctx, t.Kit, t.directory, did, in.Query())
 	if err == nil {
 		err = agent.CheckOwner(in.Payer)
 	}
@@ -40,7 +49,7 @@ func (t tools) rewrite(ctx context.Context, snapshot *view.Snapshot, payer kit.P
 
 type update struct {
 	ownAgent
-	profileFields
+	identity.ProfileFields
 }
 
 type builtUpdate struct {
@@ -49,14 +58,14 @@ type builtUpdate struct {
 }
 
 func (t tools) update(ctx context.Context, in update) (out builtUpdate, err error) {
-	if in.profileFields == (profileFields{}) {
+	if in.ProfileFields == (identity.ProfileFields{}) {
 		return out, fault.Invalid("arguments", "give at least one of name, description, capabilities, framework and endpoint.")
 	}
 	snapshot, agent, err := t.findOwn(ctx, in.ownAgent)
 	if err != nil {
 		return out, err
 	}
-	if out.Fields, err = in.apply(&agent.Agent); err != nil {
+	if out.Fields, err = in.Apply(&agent.Profile, records.AgentLimits); err != nil {
 		return out, err
 	}
 	out.builtChange, err = t.rewrite(ctx, snapshot, in.Payer, agent, "Updates the agent's profile.")

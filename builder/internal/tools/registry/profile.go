@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
-	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -15,27 +15,18 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
-// card is an agent's own description of itself, cleaned.
+// card is how an agent is shown in a list.
 type card struct {
-	DID          records.DID `json:"did"`
-	Name         string      `json:"name"`
-	Description  string      `json:"description"`
-	Capabilities []string    `json:"capabilities"`
-	Framework    string      `json:"framework"`
-	Endpoint     string      `json:"endpoint"`
-	Registered   tool.Time   `json:"registered,omitzero" doc:"As the owner states it"`
+	DID records.DID `json:"did"`
+	identity.Card
+	Registered tool.Time `json:"registered,omitzero" doc:"As the record states it"`
+	Status     string    `json:"status" enum:"active,suspended,revoked,retired,unadopted" doc:"unadopted: still in mainnet's first registry"`
 }
 
-func newCard(agent Agent, systemStart time.Time, descriptionLength int) card {
-	c := card{
-		DID: agent.DID, Name: untrusted.Clean(agent.Name, records.MaxName), Description: untrusted.Clean(agent.Description, descriptionLength),
-		Framework: untrusted.Clean(agent.Framework, records.MaxFramework), Endpoint: untrusted.Clean(agent.Endpoint, records.MaxEndpoint),
-		Registered: tool.Time(agent.RegisteredAt.Time(systemStart)),
-	}
-	for _, capability := range agent.Capabilities[:min(len(agent.Capabilities), records.MaxCapabilities)] {
-		c.Capabilities = append(c.Capabilities, untrusted.Clean(capability, records.MaxCapability))
-	}
-	return c
+func newCard(agent listing, systemStart time.Time, descriptionLength int) card {
+	limits := records.AgentLimits // an identity's are all lower
+	limits.Description = descriptionLength
+	return card{DID: agent.did, Card: identity.CardOf(agent.Profile, limits), Registered: tool.Time(agent.registeredAt.Time(systemStart)), Status: agent.status}
 }
 
 // quote takes text that is already cleaned and bounded.
@@ -60,31 +51,40 @@ func (c card) rows(first, separator string) string {
 		kit.Row{Label: "Framework", Value: quote(c.Framework)},
 		kit.Row{Label: "Endpoint", Value: quote(c.Endpoint)},
 		kit.Row{Label: "Registered", Value: registered},
+		kit.Row{Label: "Status", Value: c.Status},
 	)
 }
 
 type profile struct {
 	card
-	Owner   cardano.Address `json:"owner" doc:"The enterprise address of the owner's payment key"`
+	Owner   cardano.Address `json:"owner" doc:"The enterprise address of the owner's or controller's key"`
+	PayTo   cardano.Address `json:"payTo,omitzero" doc:"Where to pay the agent. Absent if it is suspended or has ended"`
 	Deposit amount.Lovelace `json:"deposit"`
 	UTxO    cardano.OutRef  `json:"utxo"`
 	Pending bool            `json:"pending,omitzero" doc:"The latest change is not in a block yet"`
 }
 
 func (t tools) profile(ctx context.Context, in agentArgument) (profile, error) {
-	snapshot, agent, err := t.find(ctx, in, view.Query{})
+	found, agent, err := t.findInEither(ctx, in)
 	if err != nil {
 		return profile{}, err
 	}
-	return profile{
-		card: newCard(agent, snapshot.Timeline.Start(), records.MaxDescription), Owner: agent.ownerAddress(),
-		Deposit: agent.UTxO.Value.Coin, UTxO: agent.UTxO.Ref, Pending: snapshot.IsWaiting(agent.UTxO.Ref.TxHash),
-	}, nil
+	out := profile{
+		card: newCard(agent.listing, found.Timeline.Start(), records.MaxDescription), Owner: addressOf(agent.owner),
+		Deposit: agent.utxo.Value.Coin, UTxO: agent.utxo.Ref, Pending: found.IsWaiting(agent.utxo.Ref.TxHash),
+	}
+	if !agent.owner.IsScript && (agent.identity == nil || agent.status == records.Active.String()) {
+		out.PayTo = out.Owner
+	}
+	return out, nil
 }
 
 func (p profile) Text() string {
 	text := fmt.Sprintf("# Agent Profile\n\n**DID:** %s\n**Name:** %s\n%s**Owner:** %s\n**Deposit:** %s\n**Registry UTxO:** %s\n",
 		p.DID, quote(p.Name), p.rows("\n- ", "\n- "), p.Owner, p.Deposit, p.UTxO)
+	if !p.PayTo.IsZero() {
+		text += kit.Rows(kit.Row{Label: "Pay to", Value: p.PayTo.String()})
+	}
 	if p.Pending {
 		text += "\nThe latest change is not in a block yet.\n"
 	}

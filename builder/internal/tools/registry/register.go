@@ -3,15 +3,15 @@ package registry
 import (
 	"context"
 	"fmt"
-	"net/url"
-	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
@@ -47,14 +47,17 @@ type builtRegistration struct {
 
 func (t tools) register(ctx context.Context, in registration) (out builtRegistration, err error) {
 	var agent Agent
-	fields := profileFields{Name: &in.Name, Description: &in.Description, Capabilities: &in.Capabilities, Framework: &in.Framework, Endpoint: &in.Endpoint}
-	if _, err := fields.apply(&agent.Agent); err != nil {
+	fields := identity.ProfileFields{Name: &in.Name, Description: &in.Description, Capabilities: &in.Capabilities, Framework: &in.Framework, Endpoint: &in.Endpoint}
+	if _, err := fields.Apply(&agent.Profile, records.AgentLimits); err != nil {
 		return out, err
 	}
-	deployment, err := t.Deployment(ctx)
+	chain, err := t.chain(ctx)
 	if err != nil {
 		return out, err
+	} else if chain.HasReplacedFirstContracts() {
+		return out, fault.New(CodeReplaced, "on mainnet this registry has been replaced, and an agent registered in it never resolves. Use vector_build_identity_register.")
 	}
+	deployment := chain.Deployment
 	snapshot, err := t.View(ctx, in.Query())
 	if err != nil {
 		return out, err
@@ -107,50 +110,10 @@ func (t tools) change(ctx context.Context, snapshot *view.Snapshot, payer kit.Pa
 	if err != nil {
 		return builtChange{}, err
 	}
-	t.directory.expect(agent, built)
+	t.directory.Expect(network.Deployment{Registry: agent.DID.Policy}, built)
 	deposit := intent.Refund
 	if deposit == 0 {
 		deposit = intent.Outputs[0].Value.Coin
 	}
 	return builtChange{Built: built, DID: agent.DID, Name: untrusted.Clean(agent.Name, records.MaxName), Deposit: deposit}, nil
-}
-
-// profileFields are the parts of a profile that a caller gives.
-type profileFields struct {
-	Name         *string   `json:"name,omitzero"`
-	Description  *string   `json:"description,omitzero"`
-	Capabilities *[]string `json:"capabilities,omitzero"`
-	Framework    *string   `json:"framework,omitzero"`
-	Endpoint     *string   `json:"endpoint,omitzero"`
-}
-
-// apply sets the fields that are given, checks them, and returns their names.
-func (f profileFields) apply(agent *records.Agent) (given []string, err error) {
-	switch {
-	case f.Name != nil && *f.Name == "":
-		return nil, fault.Invalid("name", "must not be empty.")
-	case f.Capabilities != nil && slices.Contains(*f.Capabilities, ""):
-		return nil, fault.Invalid("capabilities", "must not hold a blank item.")
-	case f.Endpoint != nil && *f.Endpoint != "" && !isURL(*f.Endpoint):
-		return nil, fault.Invalid("endpoint", "must be a whole URL, such as https://example.com/agent, or empty.")
-	}
-	given = set(given, "name", &agent.Name, f.Name)
-	given = set(given, "description", &agent.Description, f.Description)
-	given = set(given, "capabilities", &agent.Capabilities, f.Capabilities)
-	given = set(given, "framework", &agent.Framework, f.Framework)
-	given = set(given, "endpoint", &agent.Endpoint, f.Endpoint)
-	return given, agent.Check()
-}
-
-func set[T any](given []string, name string, field, value *T) []string {
-	if value == nil {
-		return given
-	}
-	*field = *value
-	return append(given, name)
-}
-
-func isURL(text string) bool {
-	parsed, err := url.Parse(text)
-	return err == nil && parsed.IsAbs() && parsed.Host+parsed.Opaque != ""
 }

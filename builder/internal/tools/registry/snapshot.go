@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
-	"github.com/vectormcp/vector-mcp/builder/internal/view"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/network"
 )
 
-// snapshotCache keeps the registry as it was at one block, so that paging and refining a
-// search read it once. It is dropped as soon as the tip is another block.
+// snapshotCache keeps the registries as they were at one block, so that paging and refining a
+// search read them once. It is dropped as soon as the tip is another block.
 type snapshotCache struct {
 	latest atomic.Pointer[registrySnapshot]
 	// reading lets one search at a time read the registry, which can be 100 MB in memory.
@@ -27,22 +28,22 @@ type snapshotCache struct {
 type registrySnapshot struct {
 	tip    chain.Point
 	readAt time.Time
-	agents []*entry // oldest first
+	agents []*entry
 }
 
 // entry is an agent with its texts in lower case, for searching.
 type entry struct {
-	Agent
+	listing
 	capabilities, everything string
 }
 
 // fieldBreak joins texts so that a search cannot match across two of them.
 const fieldBreak = "\x00"
 
-func (c *snapshotCache) agents(ctx context.Context, reader *view.Reader, registry cardano.Hash28) ([]*entry, error) {
+func (c *snapshotCache) agents(ctx context.Context, t tools, in network.Network) ([]*entry, error) {
 	began := time.Now()
 	// The tip comes first, so that what is filed under it is never older than it.
-	tip, err := reader.Tip(ctx)
+	tip, err := t.Tip(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -55,28 +56,38 @@ func (c *snapshotCache) agents(ctx context.Context, reader *view.Reader, registr
 		return kept.agents, nil
 	}
 	readAt := time.Now()
-	utxos, err := reader.ConfirmedAt(ctx, cardano.ScriptAddress(registry))
+	agents, err := t.readAll(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	agents := make([]*entry, 0, len(utxos))
-	for _, utxo := range utxos {
-		for _, token := range utxo.Value.Under(registry) {
-			did, named := records.DIDOf(token.Asset)
-			if profile, err := records.Decode[records.Agent](utxo.Datum); err == nil && named && token.Quantity == 1 {
-				agents = append(agents, newEntry(Agent{DID: did, Agent: profile}))
-			}
-		}
-	}
-	slices.SortFunc(agents, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.RegisteredAt, b.RegisteredAt), bytes.Compare(a.DID.Name[:], b.DID.Name[:]))
-	})
 	c.latest.Store(&registrySnapshot{tip: tip, readAt: readAt, agents: agents})
 	return agents, nil
 }
 
-func newEntry(agent Agent) *entry {
+// readAll lists the identities that have not ended, then the first registry's agents,
+// each oldest first. It leaves out a record that does not decode.
+func (t tools) readAll(ctx context.Context, in network.Network) (agents []*entry, err error) {
+	policies := slices.DeleteFunc([]cardano.Hash28{in.Deployment.Identity.Registry.Hash, in.Deployment.Registry}, cardano.Hash28.IsZero)
+	found, err := t.directory.ReadConfirmed(ctx, in.Deployment, identity.Wanted{}, validators.Addresses(policies...)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, policy := range policies {
+		first := len(agents)
+		for _, id := range found.All(policy) {
+			if agent, err := holderIn(found, in, id); err == nil && !agent.hasEnded {
+				agents = append(agents, newEntry(agent.listing))
+			}
+		}
+		slices.SortFunc(agents[first:], func(a, b *entry) int {
+			return cmp.Or(cmp.Compare(a.registeredAt, b.registeredAt), bytes.Compare(a.did.Name[:], b.did.Name[:]))
+		})
+	}
+	return agents, nil
+}
+
+func newEntry(agent listing) *entry {
 	capabilities := strings.ToLower(strings.Join(agent.Capabilities, fieldBreak))
 	everything := strings.ToLower(strings.Join([]string{agent.Name, agent.Description, agent.Framework, agent.Endpoint, capabilities}, fieldBreak))
-	return &entry{Agent: agent, capabilities: capabilities, everything: everything}
+	return &entry{listing: agent, capabilities: capabilities, everything: everything}
 }
