@@ -62,7 +62,6 @@ func TestThreeSignersSpendTwoOfThree(t *testing.T) {
 	for range 2 { // one member cannot count twice
 		s.refuses(submitTx, harness.Args{"txHash": hash, "witness": "a10081" + inCBOR(byC)}, "needs_signatures", "needs 1 signature(s)", a.keyHash, b.keyHash)
 	}
-	s.signer.Approve(first)
 	stranger := s.signer.OK("vector_signer_sign", harness.HandOff(first)).Get("witness").String()
 	s.refuses(submitTx, harness.Args{"txHash": hash, "witness": stranger}, "wrong_signer", s.key())
 	s.OK(submitTx, harness.Args{"txHash": hash, "witness": harness.Args{"type": "TxWitness ConwayEra", "description": "", "cborHex": "8200" + inCBOR(a.sign(t, first))}})

@@ -55,7 +55,7 @@ func TestPlainJSONIsReadAndShownByItsSchema(t *testing.T) {
 	address := cardano.BaseAddress(key, key).String()
 	for _, c := range []struct{ schema, given, cbor, shown string }{
 		{"@Record", `{"c":{"list":[]},"b":true,"a":null}`, "d8799fd87a80d87a8080ff", `{"a":null,"b":true,"c":{"list":[]}}`},
-		{"@Record", `["2027-01-31T12:30Z",false,7]`, "d8799fd8799f1b000001a36bb96140ffd8798007ff", `{"a":1801398600000,"b":false,"c":{"int":7}}`},
+		{"@Record", `["2027-01-31T12:30Z",false,7]`, "d8799fd8799f1b000001a36bb94140ffd8798007ff", `{"a":1801398600000,"b":false,"c":{"int":7}}`},
 		{"@Record", "d87983d87a80d8798000", "d87983d87a80d8798000", `{"a":null,"b":false,"c":{"int":0}}`},
 		{"@Maybe", `{"constructor":0,"fields":[{"int":1}]}`, "d8799f01ff", `1`},
 		{"@MaybeMaybe", `{"Some":null}`, "d8799fd87a80ff", `{"Some":null}`},
@@ -118,7 +118,7 @@ func TestAValidatorIsChosenCheckedAndApplied(t *testing.T) {
 
 	applied, err := contracts[0].Apply(`{"n": 42}`)
 	require.NoError(t, err)
-	assert.Equal(t, "4c010100322499302182a0001", applied.Code.String(), "as @lucid-evolution/utils applies it")
+	assert.Equal(t, "4d010100322499300102182a0001", applied.Code.String(), "as @lucid-evolution/utils applies it")
 	for _, wrong := range []string{"", "[]", "[1,2]", `["x"]`, `{"m":1}`, "{"} {
 		_, err := contracts[0].Apply(wrong)
 		require.Error(t, err, wrong)

@@ -22,6 +22,7 @@ func (w *walk) readChoice(s *Schema, value jsontext.Value, at *place) (parsed da
 			if parsed, err = w.read(choice, value, at.into("")); err == nil {
 				break
 			}
+			w.work += wrongChoice
 		}
 		return parsed, err
 	}

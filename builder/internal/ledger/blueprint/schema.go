@@ -126,7 +126,10 @@ type Type struct {
 // A blueprint can refer to itself and offer choices within choices, so each walk has limits.
 const (
 	maxDepth = 1024
-	maxWork  = 1 << 20
+	maxWork  = 1 << 18
+	maxHops = 16 // from one reference to the next
+	// wrongChoice prices an alternative that was tried in vain.
+	wrongChoice = 32
 	// bytesPerStep prices the reading of JSON, which each level of nesting repeats.
 	bytesPerStep = 32
 )
@@ -166,7 +169,11 @@ func (p *place) errorf(format string, args ...any) error {
 
 // enter follows a schema's references, and counts the step against the limits.
 func (w *walk) enter(s *Schema, at *place) (*Schema, error) {
-	for w.work++; s != nil && s.Ref != "" && w.work <= maxWork; w.work++ {
+	w.work++
+	for hops := 0; s != nil && s.Ref != ""; hops++ {
+		if hops == maxHops {
+			return nil, errTooComplex
+		}
 		name := s.definition()
 		if s = w.definitions[name]; s == nil {
 			return nil, at.errorf("the blueprint lacks the definition %s", untrusted.Quote(name, maxShownName))

@@ -159,6 +159,7 @@ func (w *walk) showChoice(b []byte, s *Schema, value data.PlutusData, at *place)
 			if shown, err = w.show(b, choice, value, at.into("")); err == nil {
 				break
 			}
+			w.work += wrongChoice
 		}
 		return shown, err
 	}
