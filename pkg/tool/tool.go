@@ -81,13 +81,21 @@ func New[In any, Out Result](spec Spec, run func(context.Context, In) (Out, erro
 			if err := Decode(arguments, &in); err != nil {
 				return nil, err
 			}
-			out, err := run(ctx, in)
+			out, err := run(context.WithValue(ctx, nameKey{}, spec.Name), in)
 			if err != nil {
 				return nil, err
 			}
 			return out, nil
 		},
 	}
+}
+
+type nameKey struct{}
+
+// NameOf names the tool that is running under ctx, or gives "".
+func NameOf(ctx context.Context) string {
+	name, _ := ctx.Value(nameKey{}).(string)
+	return name
 }
 
 func (t Tool) definition() mcp.Tool {

@@ -13,8 +13,10 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/chain/ogmios"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
 // paramsJSON is Vector's parameters as Ogmios gives them. Those of stake pools and
@@ -40,6 +42,9 @@ type Config struct {
 	KoiosMaxBody int64
 	// Clock replaces this machine's.
 	Clock func() time.Time
+	// Accepted, if set, sees each accepted transaction with the outputs that it names.
+	// It must not use the devnet.
+	Accepted func(ledger.Env, *tx.Tx, []cardano.UTxO)
 }
 
 // Devnet is an http.Handler, and safe for concurrent use.

@@ -83,10 +83,14 @@ func parseSecret(text string) ([]byte, error) {
 	case err == nil && prefix == "ed25519e_sk" && len(secret) == 64:
 		return secret, nil
 	case err == nil && prefix == "ed25519_sk" && len(secret) == ed25519.SeedSize:
-		expanded := sha512.Sum512(secret)
-		expanded[0] &= 0b1111_1000
-		expanded[31] = expanded[31]&0b0011_1111 | 0b0100_0000
-		return expanded[:], nil
+		return expandSeed(secret), nil
 	}
-	return nil, errors.New("must be a payment key that starts with ed25519_sk1 or ed25519e_sk1")
+	return nil, errors.New("must be a payment key that starts with ed25519_sk1 or ed25519e_sk1, or a .skey file")
+}
+
+func expandSeed(seed []byte) []byte {
+	expanded := sha512.Sum512(seed)
+	expanded[0] &= 0b1111_1000
+	expanded[31] = expanded[31]&0b0011_1111 | 0b0100_0000
+	return expanded[:]
 }

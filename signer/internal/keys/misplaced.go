@@ -12,7 +12,7 @@ import (
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 )
 
-var secretKey = regexp.MustCompile(`(sk|prv)1[02-9ac-hj-np-z]{40}`)
+var secretKey = regexp.MustCompile(`(sk|prv)1[02-9ac-hj-np-z]{40}|signingkey[^}]*cborhex`)
 
 // RefuseMisplaced fails if a secret is among a command's arguments or in a variable that
 // takes none. From there it would reach messages, file names and the agent.

@@ -15,6 +15,9 @@ import (
 var numberedWord = regexp.MustCompile(`(?:(\d+)[^\pL\d]*)?([\pL\pM]+)`)
 
 func entropyOf(mnemonic string) ([]byte, error) {
+	if err := refuseEnvelope(mnemonic); err != nil {
+		return nil, err
+	}
 	words, err := wordsOf(mnemonic)
 	if err != nil {
 		return nil, err

@@ -92,7 +92,7 @@ func fromPrivateKey(variable string, index uint32) (*Key, error) {
 	if index != 0 {
 		return nil, fmt.Errorf("has no accounts: unset %s", EnvAccountIndex)
 	}
-	secret, err := parseSecret(env(variable))
+	secret, err := readSecret(env(variable))
 	if err != nil {
 		return nil, err
 	}
