@@ -165,6 +165,7 @@ func TestAPayoutThatIsKilledAgainAndAgainPaysEachRowOnce(t *testing.T) {
 	faults := []func(){
 		func() { s.chain.Advance(1) },
 		func() { s.chain.Advance(1) },
+		func() { s.chain.Advance(1); s.chain.RollBack(1, false); s.chain.Advance(1) },
 		func() { s.chain.Restart() },
 		func() { s.chain.Restart(); s.chain.Advance(3 * 60 * 60) },
 		func() { s.chain.TrailKoios(random.IntN(3)) },
@@ -186,6 +187,21 @@ func TestAPayoutThatIsKilledAgainAndAgainPaysEachRowOnce(t *testing.T) {
 		faults[random.IntN(len(faults))]()
 	}
 
+	payees, want := make([]string, rows), map[string][]int64{}
+	for n := range rows {
+		payees[n] = numberedPayee(n)
+		want[payees[n]] = []int64{int64(2*oneAP3X + n)}
+	}
+	received := func() map[string][]int64 {
+		got := map[string][]int64{}
+		for _, utxo := range s.chain.Query("queryLedgerState/utxo", harness.Args{"addresses": payees}).Array() {
+			got[utxo.Get("address").Str] = append(got[utxo.Get("address").Str], utxo.Get("value.ada.lovelace").Int())
+		}
+		return got
+	}
+	s.chain.Disrupt("ogmios", "none", 0)
+	t.Logf("the killed runs paid %d of %d rows", len(received()), rows)
+
 	s.chain.TrailKoios(0)
 	last := harness.Start(t, s.command(args...))
 	for ended := false; !ended; s.chain.Advance(1) {
@@ -199,14 +215,6 @@ func TestAPayoutThatIsKilledAgainAndAgainPaysEachRowOnce(t *testing.T) {
 	out, _ := s.exits(0, "", append(args, "--json")...)
 	assert.True(t, gjson.Get(out, "alreadyConfirmed").Bool())
 
-	payees, want, got := make([]string, rows), map[string][]int64{}, map[string][]int64{}
-	for n := range rows {
-		payees[n] = numberedPayee(n)
-		want[payees[n]] = []int64{int64(2*oneAP3X + n)}
-	}
-	for _, utxo := range s.chain.Query("queryLedgerState/utxo", harness.Args{"addresses": payees}).Array() {
-		got[utxo.Get("address").Str] = append(got[utxo.Get("address").Str], utxo.Get("value.ada.lovelace").Int())
-	}
-	assert.Equal(t, want, got)
+	assert.Equal(t, want, received())
 	assert.Equal(t, int64(10_000*oneAP3X-rows*2*oneAP3X-rows*(rows-1)/2)-gjson.Get(out, "fee").Int(), s.balance())
 }

@@ -49,7 +49,7 @@ With no TOOL it lists the builder's.`,
 		case reply.IsError:
 			return courier.FailureOf(reply)
 		case c.asJSON:
-			return printJSON(c.out, jsontext.Value(reply.RawStructuredContent))
+			return printJSON(c.out, reply.RawStructuredContent)
 		}
 		_, err = fmt.Fprintln(c.out, courier.TextOf(reply))
 		return err

@@ -59,7 +59,7 @@ func readAmount(text string, mark byte) (amount.Lovelace, error) {
 	plain := withPoint
 	switch {
 	case withPoint == "" && withComma == "":
-		return 0, errors.New("must be a positive number of AP3X, in digits")
+		return 0, errors.New("must be a positive number of AP3X, in plain digits and with no exponent")
 	case withPoint == "":
 		plain = withComma
 	case withComma == "" || withComma == withPoint:

@@ -54,15 +54,16 @@ func (c *Courier) execute(ctx context.Context, in executeArguments) (Answer, err
 		return Answer{}, err
 	}
 	step.Keys = in.Keys
+	next, follows, err := followUp(step)
+	if err != nil {
+		return Answer{}, err
+	}
 	first, err := c.Run(ctx, step, deadline)
 	if err != nil {
 		return Answer{}, err
 	}
 	receipt := Receipt{Payments: 1, Steps: []Outcome{first}}
-	next, follows, err := followUp(step, first)
-	if err != nil {
-		return Answer{}, receipt.Explain(err)
-	} else if !follows || first.Status != Confirmed {
+	if !follows || first.Status != Confirmed {
 		return receipt.Answer(), nil
 	}
 	second, err := c.Run(ctx, next, deadline)
@@ -109,13 +110,13 @@ func (c *Courier) builtStep(ctx context.Context, start string) (Step, error) {
 }
 
 // followUp gives the step that the first one's build names as its second half.
-func followUp(first Step, outcome Outcome) (second Step, follows bool, err error) {
-	built, err := readAnswer[buildResult](first.Tool, outcome.Built)
+func followUp(first Step) (second Step, follows bool, err error) {
+	built, err := readAnswer[buildResult](first.Tool, first.built.Result)
 	if err != nil || built.Then == nil {
 		return second, false, err
 	}
 	if allowed, listed := followUps[first.Tool]; !listed || allowed != built.Then.Tool {
-		return second, false, fault.New(CodeMismatch, "the builder names a second step that %s does not have, so it was not taken.", first.Tool)
+		return second, false, mismatch("it names a second step that %s does not have", first.Tool)
 	}
 	second = Step{Key: "then/" + first.Key, Tool: built.Then.Tool, Covers: 1, Keys: first.Keys, Reason: built.Then.Tool}
 	second.Arguments, err = json.Marshal(built.Then.Arguments)

@@ -127,8 +127,8 @@ func (p *payout) send(ctx context.Context, start int) (Outcome, error) {
 				return Outcome{}, err
 			}
 		}
-		// A lone payment is awaited in the same run, which spares a second submission.
-		outcome, err := p.runUntil(ctx, p.wallet, step, p.job.Deadline, step.Covers < p.Payments)
+		sending := run{Courier: p.Courier, step: step, wallet: p.wallet, submitOnly: true}
+		outcome, err := sending.until(ctx, p.job.Deadline)
 		if fault.CodeOf(err) == fault.TooLarge && outcome.TxHash.IsZero() && step.Covers > 1 {
 			continue
 		}
@@ -154,11 +154,14 @@ func (p *payout) blame(ctx context.Context, err error, outcome Outcome) error {
 func (p *payout) awaitUpTo(ctx context.Context, parts int) (done bool, err error) {
 	for ; p.awaited < parts; p.awaited++ {
 		if p.Steps[p.awaited].Status == Pending && time.Now().Before(p.job.Deadline) {
-			outcome, err := p.runUntil(ctx, p.wallet, p.parts[p.awaited], p.job.Deadline, false)
+			waiting := run{Courier: p.Courier, step: p.parts[p.awaited], wallet: p.wallet, justSent: true}
+			outcome, err := waiting.until(ctx, p.job.Deadline)
+			if !outcome.TxHash.IsZero() {
+				p.note(p.awaited, outcome)
+			}
 			if err != nil {
 				return false, err
 			}
-			p.note(p.awaited, outcome)
 		}
 		if p.Steps[p.awaited].Status == Pending {
 			return false, nil

@@ -178,6 +178,26 @@ func TestAReplacedTransactionThatConfirmsAfterAllIsThePayment(t *testing.T) {
 	})
 }
 
+func TestAHostedBuilderThatForgetsAReplacedTransactionIsToldOfIt(t *testing.T) {
+	inWorld(t, devnet.Config{}, func(t *testing.T, w *world) {
+		w.fund(1, 100*ap3x)
+		config := w.start()
+		w.mustPay(config, invoice("a", noWait), courier.Pending)
+		w.DropMempool()
+		refusing := config
+		refusing.Builder, refusing.Signer = failing(config.Builder, "vector_submit_transaction", "tx_rejected"), failing(config.Signer, "vector_signer_sign", "locked")
+		_, err := pay(t.Context(), refusing, invoice("a", ""))
+		require.EqualValues(t, "locked", fault.CodeOf(err))
+
+		_, err = w.Advance(3 * time.Hour)
+		require.NoError(t, err)
+		w.folder = t.TempDir()
+		config.Builder, config.Hosted = w.start().Builder, true
+		w.mustPay(config, invoice("a", ""), courier.Confirmed)
+		assert.Equal(t, once, w.received(shop))
+	})
+}
+
 func TestAnOutageIsAnErrorOnlyWhileNothingIsSigned(t *testing.T) {
 	inWorld(t, devnet.Config{}, func(t *testing.T, w *world) {
 		w.fund(1, 100*ap3x)

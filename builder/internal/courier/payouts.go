@@ -38,7 +38,7 @@ func ReadPayouts(path string) ([]Payment, error) {
 	}
 	payments, err := parsePayouts(text)
 	if err != nil {
-		return nil, fault.Invalid("file", "nothing was paid, because %v", err)
+		return nil, fault.Invalid("file", "nothing was paid, because %v.", err)
 	}
 	return payments, nil
 }
@@ -68,13 +68,13 @@ func findHeader(text string) (h header, rest string, err error) {
 				continue
 			}
 			if repeated {
-				return h, "", fmt.Errorf("line %d names the address, amount or memo column twice.", number)
+				return h, "", fmt.Errorf("line %d names the address, amount or memo column twice", number)
 			}
 			h.line, h.separator = number, separator
 			return h, text, nil
 		}
 	}
-	return h, "", fmt.Errorf("none of the first %d lines is a header with the columns address and amount. Amounts are in AP3X. Save a workbook as CSV first.", maxTitleLines)
+	return h, "", fmt.Errorf("none of the first %d lines is a header with the columns address and amount. Amounts are in AP3X. Save a workbook as CSV first", maxTitleLines)
 }
 
 func headerOf(names []string) (h header, repeated bool) {
@@ -112,13 +112,13 @@ func (h header) rows(text string) (rows []payoutRow, err error) {
 		if errors.Is(err, io.EOF) {
 			return rows, nil
 		} else if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, fmt.Errorf("line %d has a quote that is misplaced or never closed.", h.line+syntax.StartLine)
+			return nil, fmt.Errorf("line %d has a quote that is misplaced or never closed", h.line+syntax.StartLine)
 		}
 		if line, _ := reader.FieldPos(0); slices.ContainsFunc(cells, isFilled) {
 			rows = append(rows, payoutRow{h.line + line, cells})
 		}
 		if len(rows) > MaxPayments {
-			return nil, fmt.Errorf("it has more than %d rows.", MaxPayments)
+			return nil, fmt.Errorf("it has more than %d rows", MaxPayments)
 		}
 	}
 }
@@ -133,7 +133,7 @@ func parsePayouts(text string) ([]Payment, error) {
 		return nil, err
 	}
 	if len(rows) == 0 {
-		return nil, errors.New("it has no rows below its header.")
+		return nil, errors.New("it has no rows below its header")
 	}
 	amounts := make([]string, len(rows))
 	for i, row := range rows {
@@ -147,11 +147,11 @@ func parsePayouts(text string) ([]Payment, error) {
 	for _, row := range rows {
 		payment, err := h.payment(row, mark)
 		if payments = append(payments, payment); err != nil {
-			bad = append(bad, fmt.Sprintf("\n%s: %v.", payment.Source, err))
+			bad = append(bad, fmt.Sprintf("%s: %v", payment.Source, err))
 		}
 	}
 	if len(bad) > 0 {
-		return nil, fmt.Errorf("%d row(s) need mending:%s", len(bad), strings.Join(bad[:min(len(bad), shownBadRows)], ""))
+		return nil, fmt.Errorf("%d row(s) need mending:\n%s", len(bad), strings.Join(bad[:min(len(bad), shownBadRows)], ".\n"))
 	}
 	return payments, nil
 }
@@ -160,6 +160,9 @@ func (h header) payment(row payoutRow, mark byte) (p Payment, err error) {
 	p = Payment{Memo: row.cell(h.memo), Source: fmt.Sprintf("line %d", row.line)}
 	if len(row.cells) > h.width && (slices.ContainsFunc(row.cells[h.width:], isFilled) || isDigits(row.cell(h.amount+1))) {
 		return p, fmt.Errorf("it has more cells than the header. Put quotes around an amount or a memo that holds a %q", h.separator)
+	}
+	if row.cell(h.address) == "" {
+		return p, errors.New("it has no address. Remove a row of totals or notes")
 	}
 	if err := p.To.UnmarshalText([]byte(row.cell(h.address))); err != nil {
 		return p, fmt.Errorf("the address %w", err)

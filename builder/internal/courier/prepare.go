@@ -89,9 +89,17 @@ func (r *run) build(ctx context.Context) error {
 		return fault.New(CodeCannotConfirm, "%d transactions were signed for this, and the builder reports none of them confirmed. No more will be. Look at the wallet's history by other means before using a new key.", len(earlier))
 	}
 	result, err := Ask[jsontext.Value](ctx, r.Builder, r.record.Tool, arguments)
-	if fault.CodeOf(err) == fault.NotFound && len(earlier) > 0 && !slices.ContainsFunc(earlier, isAlive) {
-		// The builder has forgotten them, but each was proved dead.
-		delete(arguments, "replaces")
+	if fault.CodeOf(err) == fault.NotFound && len(earlier) > 0 {
+		// The builder has forgotten them. Those that were proved dead need no replacing, and
+		// it learns of the others from their submission, even if that is refused.
+		if !slices.ContainsFunc(earlier, isAlive) {
+			delete(arguments, "replaces")
+		}
+		for _, attempt := range earlier {
+			if isAlive(attempt) {
+				_, _ = r.submitOnce(ctx, attempt)
+			}
+		}
 		result, err = Ask[jsontext.Value](ctx, r.Builder, r.record.Tool, arguments)
 	}
 	if err != nil {

@@ -101,6 +101,8 @@ type standing struct {
 	Status tracker.Status `json:"status"`
 	// ConfirmedAs is the transaction that took this one's place.
 	ConfirmedAs cardano.Hash32 `json:"confirmedAs"`
+	// Rival has spent one of its inputs.
+	Rival cardano.Hash32 `json:"rival"`
 }
 
 // look asks where an attempt stands, and records the step as confirmed if it is.
@@ -112,6 +114,9 @@ func (r *run) look(ctx context.Context, attempt *journal.Attempt, wait time.Dura
 		err = r.confirm(ctx, attempt.Hash)
 	case !found.ConfirmedAs.IsZero():
 		err = r.confirm(ctx, found.ConfirmedAs)
+	case found.Status == tracker.Conflicted && r.indexOf(found.Rival) >= 0:
+		// A builder that has restarted no longer knows that the two belong together.
+		err = r.confirm(ctx, found.Rival)
 	case found.Status == tracker.Failed:
 		err = fault.New(CodeScriptFailed, "transaction %s is in a block, but a script failed: it did nothing, and forfeited its collateral.", attempt.Hash)
 	}

@@ -14,9 +14,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
-// CodeKeyReused refuses an idempotency key that belongs to something else.
-const CodeKeyReused fault.Code = "key_reused"
-
 // Step is one transaction that is to reach the chain exactly once.
 type Step struct {
 	// Key names the step among those of the signer's wallet.
@@ -81,17 +78,15 @@ var passing = []fault.Code{
 	"still_open", "already_confirmed", codeStale,
 }
 
-// errOvertaken means that another process has changed the step's record.
-var errOvertaken = errors.New("another process has taken this step further")
-
 // run is one call's work on a step.
 type run struct {
 	*Courier
 	step   Step
 	wallet cardano.Address
 	record journal.Step
-	// submitOnly ends the run as soon as a node has taken the transaction.
-	submitOnly bool
+	// submitOnly ends the run as soon as a node has taken the transaction, and justSent
+	// begins it at that point.
+	submitOnly, justSent bool
 	// replace is set once the latest attempt is not worth sending again.
 	replace    bool
 	rejections int
@@ -109,13 +104,12 @@ func (c *Courier) Run(ctx context.Context, step Step, deadline time.Time) (Outco
 	if err != nil {
 		return Outcome{}, err
 	}
-	return c.runUntil(ctx, wallet, step, deadline, false)
+	return (&run{Courier: c, step: step, wallet: wallet}).until(ctx, deadline)
 }
 
-func (c *Courier) runUntil(ctx context.Context, wallet cardano.Address, step Step, deadline time.Time, submitOnly bool) (Outcome, error) {
-	r := &run{Courier: c, step: step, wallet: wallet, submitOnly: submitOnly}
+func (r *run) until(ctx context.Context, deadline time.Time) (Outcome, error) {
 	var err error
-	if r.record, err = c.recorded(ctx, wallet, step); err != nil {
+	if r.record, err = r.recorded(ctx, r.wallet, r.step); err != nil {
 		return Outcome{}, err
 	}
 	repeated := r.record.Confirmed
@@ -181,7 +175,9 @@ func (r *run) persist(ctx context.Context, deadline time.Time) error {
 // round looks at a transaction that no node took even past the deadline, since only
 // that can show that it must be replaced.
 func (r *run) round(ctx context.Context, deadline time.Time) error {
-	if err := r.send(ctx); err != nil || r.record.Confirmed || r.replace {
+	if r.justSent && len(r.latest().Witnesses) > 0 {
+		r.justSent, r.accepted = false, true
+	} else if err := r.send(ctx); err != nil || r.record.Confirmed || r.replace {
 		return err
 	}
 	if r.accepted && (r.submitOnly || !time.Now().Before(deadline)) {
@@ -197,71 +193,4 @@ func sleep(ctx context.Context, pause time.Duration) bool {
 	case <-time.After(pause):
 		return true
 	}
-}
-
-func stepKey(wallet cardano.Address, key string) string {
-	owner, _ := wallet.PaymentKey()
-	return owner.String() + "/" + key
-}
-
-// recorded gives the step's record, which has no attempts if nothing has been built.
-func (c *Courier) recorded(ctx context.Context, wallet cardano.Address, step Step) (journal.Step, error) {
-	record, found, err := c.steps.Get(ctx, stepKey(wallet, step.Key))
-	switch {
-	case err != nil:
-		return record, err
-	case !found:
-		return journal.Step{Details: step.Details, Began: time.Now(), Covers: step.Covers, Tool: step.Tool, Arguments: step.Arguments}, nil
-	case record.Details != step.Details:
-		return record, fault.New(CodeKeyReused, "this idempotency key was used at %s with other details, and nothing was done now. To see or finish that payment, repeat its details exactly. A new key pays all that it is given, whatever was paid before.",
-			record.Began.UTC().Format(timeLayout))
-	}
-	return record, nil
-}
-
-// save stores a changed record unless another process has changed it first. Of two
-// processes with one key, only one therefore gets its transaction to the signer.
-func (r *run) save(ctx context.Context, changed journal.Step) error {
-	changed.Revision++
-	_, err := r.steps.Update(ctx, stepKey(r.wallet, r.step.Key), func(stored journal.Step, _ bool) (journal.Step, error) {
-		if stored.Revision != r.record.Revision {
-			return stored, errOvertaken
-		}
-		return changed, nil
-	})
-	if err == nil {
-		r.record = changed
-	}
-	return err
-}
-
-func (r *run) latest() *journal.Attempt {
-	if len(r.record.Attempts) == 0 {
-		return nil
-	}
-	return &r.record.Attempts[len(r.record.Attempts)-1]
-}
-
-// signed copies the attempts that may have reached a node.
-func (r *run) signed() []journal.Attempt {
-	return slices.DeleteFunc(slices.Clone(r.record.Attempts), func(a journal.Attempt) bool { return len(a.Witnesses) == 0 })
-}
-
-func (r *run) saveAttempts(ctx context.Context, attempts []journal.Attempt) error {
-	changed := r.record
-	changed.Attempts = attempts
-	return r.save(ctx, changed)
-}
-
-// confirm keeps only what a repeated call reports. The hash is an attempt's, or that of
-// a replacement which someone built by hand.
-func (r *run) confirm(ctx context.Context, hash cardano.Hash32) error {
-	kept := *r.latest()
-	if i := slices.IndexFunc(r.record.Attempts, func(a journal.Attempt) bool { return a.Hash == hash }); i >= 0 {
-		kept = r.record.Attempts[i]
-	}
-	changed := r.record
-	changed.Confirmed, changed.Arguments = true, nil
-	changed.Attempts = []journal.Attempt{{Hash: hash, Fee: kept.Fee, Result: kept.Result}}
-	return r.save(ctx, changed)
 }
