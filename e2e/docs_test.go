@@ -52,7 +52,7 @@ func TestToolInventory(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{"vector_signer_sign", "vector_signer_pause", "vector_submit_transaction", "vector_devnet_fund", "vector_devnet_advance",
-		"vector_devnet_rollback", "vector_devnet_lag", "vector_devnet_fault"}, writers)
+		"vector_devnet_rollback", "vector_devnet_lag", "vector_devnet_fault", "vector_marketplace_send_job"}, writers)
 
 	size := 0
 	for _, tool := range listedTools(t, stdioBuilder(t, "VECTOR_TOOLSETS=")) {
