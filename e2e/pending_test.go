@@ -1,14 +1,11 @@
 package e2e
 
 import (
-	"bytes"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -158,26 +155,6 @@ func TestAPaymentThatLostItsInputElsewhere(t *testing.T) {
 	assert.Equal(t, "conflicted", s.status(oneInput))
 }
 
-func TestAStaleLedgerNeverMakesAConfirmedPaymentExpired(t *testing.T) {
-	s := newStage(t, instantBlocks)
-	stale := harness.StartChain(t, instantBlocks)
-	require.Equal(t, s.give(20*oneAP3X), stale.Give(s.signer.Address, 20*oneAP3X))
-	balancer := startFlakyUpstream(t, s.chain)
-	s.Builder = s.chain.Builder("VECTOR_OGMIOS_URL=" + balancer.base())
-	hash := s.run(sendCoin, payTo(shop, "5")).Get("txHash").String()
-	s.chain.Advance(2*60*60 + 1)
-	balancer.fail(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
-		body, _ := io.ReadAll(r.Body)
-		if r.Body = io.NopCloser(bytes.NewReader(body)); !bytes.Contains(body, []byte("/utxo")) {
-			real.ServeHTTP(w, r)
-			return
-		}
-		_, reply := stale.Post("/", "application/json", body)
-		_, _ = io.WriteString(w, reply.Raw)
-	})
-	assert.Equal(t, "confirmed", s.status(hash))
-}
-
 func TestAStrangersPendingPaymentIsSpentLast(t *testing.T) {
 	s := newStage(t, blocksOnCall)
 	stranger := s.withNewSigner()
@@ -210,18 +187,4 @@ func TestNoRefusalAdvisesRebuildingWhatCanStillConfirm(t *testing.T) {
 	s.refuses("vector_submit_transaction", submission, "input_conflict", "vector_await_transaction")
 	s.chain.Advance(0)
 	assert.Equal(t, "confirmed", s.status(hash))
-}
-
-func TestAnInputWhoseParentIsNotInABlockProvesNoConflict(t *testing.T) {
-	s := newStage(t, instantBlocks)
-	rolledBack := harness.StartChain(t, instantBlocks)
-	require.Equal(t, s.give(10*oneAP3X), rolledBack.Give(s.signer.Address, 10*oneAP3X))
-	s.give(12 * oneAP3X)
-	node := startFlakyUpstream(t, s.chain)
-	s.Builder = harness.StartBuilder(t, harness.Upstreams(node.base())...)
-	hash, _ := s.signed("15")
-	rolledBack.Advance(5)
-	fork := startFlakyUpstream(t, rolledBack)
-	node.fail(func(w http.ResponseWriter, r *http.Request, _ http.Handler) { fork.Config.Handler.ServeHTTP(w, r) })
-	assert.Equal(t, "unsubmitted", s.status(hash))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -45,8 +46,7 @@ func (a *byHand) build() move {
 	if err != nil {
 		return a.follow(err, a.build)
 	}
-	a.current, a.signed[built.TxHash] = built.TxHash, payer.Sign(a.window.world.t, built.TxCBOR)
-	a.invoice.signed(built.TxHash, a.signed[built.TxHash])
+	a.current, a.signed[built.TxHash] = a.window.world.sign(built.TxCBOR)
 	return a.submit
 }
 
@@ -94,7 +94,7 @@ func (a *byHand) follow(err error, repeat move) move {
 		return a.paid(named[0])
 	case strings.Contains(err.Error(), "earlier attempt at the same job") && a.signed[named[1]] != nil:
 		return a.paid(named[1])
-	case code == tracker.CodeStillOpen:
+	case code == tracker.CodeStillOpen && !strings.Contains(err.Error(), "Otherwise repeat"):
 		a.current = named[0]
 		return a.await
 	case code == fault.NotFound:
@@ -111,4 +111,21 @@ func (a *byHand) follow(err error, repeat move) move {
 func (a *byHand) paid(hash cardano.Hash32) move {
 	a.invoice.toldPaid(a.window.world, hash)
 	return nil
+}
+
+// payInOneCall repeats vector_pay until it says confirmed, now and then from two windows at once.
+func payInOneCall(ctx context.Context, w *window, i *invoice) {
+	arguments := map[string]string{"to": i.payee.String(), "amount": invoiceAP3X, "idempotencyKey": i.name}
+	var calling sync.WaitGroup
+	for _, from := range []*window{w, w.neighbour}[:1+w.world.below(2)] {
+		calling.Go(func() {
+			for ctx.Err() == nil {
+				if paid, _ := from.call("vector_pay", arguments); paid.Status == "confirmed" {
+					i.toldPaid(w.world, paid.TxHash)
+					return
+				}
+			}
+		})
+	}
+	calling.Wait()
 }

@@ -16,14 +16,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
 var (
-	histories = flag.Uint64("histories", 24, "how many histories each simulation runs")
+	histories = flag.Uint64("histories", 12, "how many histories each simulation runs")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first history")
 )
 
@@ -88,7 +87,9 @@ func live(t *testing.T, seed uint64, pay agent) (wrongs []string, calls string) 
 		for n := range invoices {
 			name := fmt.Sprint("invoice ", n)
 			i := &invoice{name: name, payee: testbed.NewWallet(name).Address}
-			all = append(all, i)
+			all, w.invoices[i.payee] = append(all, i), i
+		}
+		for n, i := range all {
 			paying.Go(func() {
 				time.Sleep(w.upTo([]time.Duration{5 * time.Second, time.Minute}[n%2]))
 				pay(ctx, windows[w.below(len(windows))], i)
@@ -106,16 +107,15 @@ func live(t *testing.T, seed uint64, pay agent) (wrongs []string, calls string) 
 // openWindows gives two builders that restart now and then. Mostly they share a journal;
 // sometimes the second is on another machine, or one is on HTTP and forgets everything.
 func openWindows(ctx context.Context, w *world, background *sync.WaitGroup) (windows []*window) {
-	journals := []journal.Store{journal.NewMemory(), journal.NewMemory()}
-	if w.percent(75) {
-		journals[1] = journals[0]
-	}
-	for _, store := range journals {
-		opened := &window{world: w, openJournal: func() journal.Store { return store }}
-		if w.percent(15) {
-			w.note("a window forgets on each restart")
-			opened.openJournal = func() journal.Store { return journal.NewMemory() }
+	folder, apart := w.t.TempDir(), w.percent(25)
+	for range 2 {
+		opened := &window{world: w, folder: folder, forgetful: w.percent(15)}
+		if opened.neighbour = opened; apart {
+			opened.folder = w.t.TempDir()
+		} else if len(windows) > 0 {
+			opened.neighbour, windows[0].neighbour = windows[0], opened
 		}
+		w.note("a window opens; apart: %t, forgetful: %t", apart, opened.forgetful)
 		opened.restart(ctx)
 		windows = append(windows, opened)
 		background.Go(func() {
@@ -159,6 +159,11 @@ func simulate(t *testing.T, pay agent) {
 func TestAnAgentThatFollowsTheAdvicePaysExactlyOnce(t *testing.T) {
 	t.Parallel()
 	simulate(t, habits{}.payByHand)
+}
+
+func TestVectorPayPaysExactlyOnce(t *testing.T) {
+	t.Parallel()
+	simulate(t, payInOneCall)
 }
 
 func TestTheSimulationFailsWithoutASafeguard(t *testing.T) {

@@ -3,26 +3,33 @@ package simulation
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/courier"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/wallet"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
 // window is a builder that can be restarted.
 type window struct {
 	world *world
-	// openJournal gives the journal at each start: the same one, or an empty one.
-	openJournal func() journal.Store
+	// folder has the journal. A forgetful builder keeps only the courier's jobs there.
+	folder    string
+	forgetful bool
+	// neighbour is another window with the same journal, or this one.
+	neighbour *window
 
 	mu      sync.Mutex
 	tools   []tool.Tool
@@ -38,7 +45,14 @@ func (w *window) restart(ctx context.Context) {
 		w.kill()
 	}
 	w.running, w.kill = context.WithCancel(ctx)
-	w.tools = wallet.Tools(kit.New(view.Config{Chain: connect(w.world).Services(), Journal: w.openJournal()}))
+	file := journal.NewFile(w.folder, func(context.Context) (string, error) { return "simulated", nil })
+	var store journal.Store = journal.NewDisk(file)
+	if w.forgetful {
+		store = journal.NewMemory()
+	}
+	builder := wallet.Tools(kit.New(view.Config{Chain: connect(w.world).Services(), Journal: store}))
+	carrier := courier.New(courier.Config{Builder: courier.Local(builder), Signer: signer{w.world}, Journal: file})
+	w.tools = append(carrier.Tools(), builder...)
 }
 
 // answer has the fields of every result that the agents read.
@@ -69,4 +83,25 @@ func (w *window) call(name string, arguments map[string]string) (out answer, err
 	encoded, err = json.Marshal(result)
 	require.NoError(w.world.t, err)
 	return out, json.Unmarshal(encoded, &out)
+}
+
+// signer signs anything, and notes each transaction on the invoice that it pays.
+type signer struct{ world *world }
+
+func (s signer) Call(_ context.Context, name string, arguments []byte) (jsontext.Value, error) {
+	if name != "vector_signer_sign" {
+		return fmt.Appendf(nil, `{"address":%q}`, payer.Address), nil
+	}
+	var request answer
+	require.NoError(s.world.t, json.Unmarshal(arguments, &request))
+	hash, _ := s.world.sign(request.TxCBOR)
+	return fmt.Appendf(nil, `{"witness":%q}`, payer.Witness(hash)), nil
+}
+
+func (w *world) sign(unsigned []byte) (cardano.Hash32, []byte) {
+	decoded, err := tx.Decode(unsigned)
+	require.NoError(w.t, err)
+	signed := payer.Sign(w.t, unsigned)
+	w.invoices[decoded.Body.Outputs[0].Address].signed(decoded.Body.Hash, signed)
+	return decoded.Body.Hash, signed
 }

@@ -54,6 +54,8 @@ func (d *dice) upTo(limit time.Duration) time.Duration {
 type world struct {
 	*dice
 	t *testing.T
+	// invoices are filed by payee before anything is paid.
+	invoices map[cardano.Address]*invoice
 
 	mu    sync.RWMutex
 	chain *devnet.Devnet
@@ -75,7 +77,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	time.Sleep(time.Until(publicChain.SystemStart.Add(time.Hour)))
 	d, err := devnet.New(devnet.Config{Genesis: validators.Genesis{Network: publicChain}, BlockInterval: blockTime})
 	require.NoError(t, err)
-	return &world{dice: &dice{source: rand.New(rand.NewPCG(seed, 0))}, t: t, chain: d}
+	return &world{dice: &dice{source: rand.New(rand.NewPCG(seed, 0))}, t: t, chain: d, invoices: map[cardano.Address]*invoice{}}
 }
 
 func (w *world) ServeHTTP(reply http.ResponseWriter, request *http.Request) {
