@@ -47,6 +47,14 @@ func (s stage) behindOneURL(other harness.Devnet, toOther func(body []byte) bool
 
 func asksForUTxOs(body []byte) bool { return bytes.Contains(body, []byte("/utxo")) }
 
+func TestAStrangersFailedScriptNeverReadsConfirmed(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	failed := s.failScript()
+	assert.Equal(t, "failed", s.status(failed))
+	s.chain.Disrupt("koios", "429", 0)
+	assert.Equal(t, "unknown", s.status(failed), "the node has only its returned collateral")
+}
+
 func TestAPaymentStaysConfirmedAcrossARestartWhileKoiosTrails(t *testing.T) {
 	home := t.TempDir()
 	s := newStage(t, instantBlocks).inWindow(home)
