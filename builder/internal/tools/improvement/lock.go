@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
@@ -88,40 +86,21 @@ func (m *module) earlier(k kind, test func(stake) bool) (stake, bool) {
 	return stake{}, false
 }
 
-// rehearse builds a lock and then its second step, from what the lock would leave in
-// the wallet, and keeps neither.
+// rehearse builds a lock and then its second step, and keeps neither.
 func (m *module) rehearse(ctx context.Context, lock txbuild.Intent, next secondStep) error {
-	wallet, err := m.tools.Wallet(ctx, m.snapshot, m.payer.Payer)
+	rehearsal, err := m.tools.Rehearse(ctx, m.snapshot, m.payer.Payer, lock)
 	if err != nil {
 		return err
 	}
-	first, err := txbuild.Build(ctx, m.snapshot.Env, lock, wallet)
-	if err != nil {
-		return err
-	}
-	locked, _ := m.stakeOf(cardano.UTxO{Ref: cardano.OutRef{TxHash: first.Hash}, Output: first.Outputs[0]})
+	locked, _ := m.stakeOf(rehearsal.Lock)
 	intent, err := next(locked)
 	if err == nil {
 		intent, err = m.withScripts(ctx, intent)
 	}
-	if err != nil {
-		return err
-	}
-	_, err = txbuild.Build(ctx, m.snapshot.Env, intent, walletAfter(wallet, first))
-	if failure, ok := errors.AsType[*fault.Error](err); ok {
-		return fault.New(failure.Code, "the stake was not locked, because the step after that would fail: %s", failure.Message).Because(err)
+	if err == nil {
+		_, err = rehearsal.Try(ctx, "the step after that", m.snapshot.Env, intent)
 	}
 	return err
-}
-
-func walletAfter(wallet txbuild.Wallet, lock *txbuild.Tx) txbuild.Wallet {
-	left := slices.DeleteFunc(wallet.UTxOs, func(utxo cardano.UTxO) bool {
-		return slices.ContainsFunc(lock.Inputs, func(input cardano.UTxO) bool { return input.Ref == utxo.Ref })
-	})
-	for i, change := range lock.Outputs[1:] {
-		left = append(left, cardano.UTxO{Ref: cardano.OutRef{TxHash: lock.Hash, Index: uint32(i + 1)}, Output: change})
-	}
-	return txbuild.Wallet{Address: wallet.Address, UTxOs: left}
 }
 
 // lockArguments name a lock for its second step.

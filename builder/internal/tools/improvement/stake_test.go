@@ -52,7 +52,7 @@ func TestNoLockIsBuiltThatCouldNotBeSubmitted(t *testing.T) {
 			w.refused("proposal_lock", ada.proposal(c.given), c.code, c.words)
 		}
 		poor := w.agentWith("poor", 26_500_000)
-		w.refused("proposal_lock", poor.proposal(nil), txbuild.CodeInsufficientFunds, "the step after that would fail")
+		w.refused("proposal_lock", poor.proposal(nil), txbuild.CodeInsufficientFunds, "the step after that would then fail")
 	})
 }
 
