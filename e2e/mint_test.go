@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -59,4 +62,24 @@ func TestALabelledTokenIsShownAndAcceptedByName(t *testing.T) {
 	}
 	s.give(2*oneAP3X, tokenNamed("\x00\x06\x43\xb0USDX", 1))
 	s.refuses("vector_build_send_tokens", s.own(send, harness.Args{"assetName": "USDX"}), "ambiguous_asset", usdx.Asset.Fingerprint())
+}
+
+func TestIssueATokenAndPayItTo300Addresses(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	s.give(500 * oneAP3X)
+	unit := s.runApproved(buildMint, harness.Args{"assetName": "Points", "quantity": 3000}).Get("unit").String()
+	var outputs []harness.Args
+	for i := range 300 {
+		key := cardano.Sum28(fmt.Append(nil, i))
+		outputs = append(outputs, harness.Args{"address": cardano.BaseAddress(key, key), "assets": harness.Args{unit: 10}})
+	}
+	s.refuses(buildAny, s.own(harness.Args{"outputs": outputs}), "too_large", "fewer outputs")
+	for part := range slices.Chunk(outputs, 100) {
+		assert.Contains(t, s.runApproved(buildAny, harness.Args{"outputs": part}).Get("summary").String(), `1000 of token "Points"`)
+	}
+	for _, output := range outputs {
+		held := s.OK("vector_get_balance", harness.Args{"address": output["address"]})
+		require.Equal(t, "10", held.Get("tokens.0.quantity").String())
+	}
+	assert.Empty(t, s.OK("vector_get_balance", harness.Args{"address": s.signer.Address}).Get("tokens").Array())
 }

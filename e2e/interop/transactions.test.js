@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { payee } from "./support.js";
-import { fundedWallet, startChain } from "./wallet.js";
+import CSL from "@emurgo/cardano-serialization-lib-nodejs";
+
+import { here, payee } from "./support.js";
+import { evidenceOf, fundedWallet, startChain } from "./wallet.js";
 
 async function payments(chain) {
   const policyId = "ab".repeat(28);
@@ -46,27 +49,66 @@ async function registry(chain) {
   await heir.run("deregister_agent", { agent_id: did });
 }
 
-async function selfImprovement(chain) {
-  const [proposer, critic] = [await agent(chain), await agent(chain)];
-  const run = (who, tool, args) => who.run(`self_improvement_${tool}`, { agentDid: who.did, ...args });
-  const storageUri = "ipfs://document";
+async function compositions(chain) {
+  const { run, key } = await fundedWallet(chain);
+  const closesAt = new Date(Date.now() + 3600e3).toISOString();
+  const { policyId } = await run("mint", { assetName: "Gold", quantity: 9, closesAt, metadata: { name: "Gold" } });
+  await run("mint", { assetName: "(333) USDX", quantity: 5, metadata: { name: "USDX" } });
 
-  const lock = await run(proposer, "proposal_lock", { proposalType: "GeneralSuggestion", stakeApex: 25, proposalHash: "11".repeat(32), storageUri });
-  const proposalTxHash = (await run(proposer, "proposal_spend", { lockTxHash: lock.txHash })).txHash;
-  const critiqueLock = await run(critic, "critique", { proposalTxHash, critiqueType: "Opposing", stakeApex: 10, critiqueHash: "22".repeat(32), storageUri });
-  const critique = await run(critic, "critique_spend", { lockTxHash: critiqueLock.txHash });
-  const endorsement = await run(critic, "endorse", { proposalTxHash, stakeApex: 10 });
-  const amended = await run(proposer, "amend", { proposalTxHash, proposalHash: "33".repeat(32), storageUri });
-  for (const [owner, stake] of [[critic, critique], [critic, endorsement], [proposer, amended]]) {
-    await owner.run("self_improvement_withdraw", { utxoRef: firstOutput(stake) });
+  const [v2, v3] = ["PlutusV2", "PlutusV3"].map((scriptType) => ({ scriptType, scriptCbor: validators[scriptType] }));
+  const [first, second] = [await run("deploy_contract", v2), await run("deploy_contract", v3)];
+  await run("transaction", {
+    scriptInputs: [{ utxo: first.utxo, redeemer: "01" }, { utxo: second.utxo }],
+    mint: [{ policyId, assetName: "Gold", quantity: -2 }, { policyId: second.scriptHash, assetName: "Tin", quantity: 1 }],
+    outputs: [{ address: second.scriptAddress, datum: { int: 1 } }],
+    requiredSigners: [key.to_public().hash().to_hex()],
+    metadata: { 1967: { nonce: 1 } },
+  });
+
+  const { address } = await chain.builder("make_shared_wallet", { keys: [key.to_public().hash().to_hex()], required: 1 });
+  await run("send_apex", { recipientAddress: address, amount: 9 });
+  await run("send_apex", { changeAddress: address, recipientAddress: payee, amount: 2 });
+}
+
+/** The Go tests of the other families leave their transactions in evidence/. */
+function recorded(chain) {
+  const files = readdirSync(here("evidence"));
+  const counts = new Map();
+  for (const file of files) {
+    const evidence = JSON.parse(readFileSync(here("evidence", file)));
+    counts.set(evidence.tool, (counts.get(evidence.tool) ?? 0) + 1);
+    if (counts.get(evidence.tool) > mostOfOneTool) continue;
+    chain.ledger.agreesWith(evidence);
+    chain.built.add(evidence.tool);
   }
 }
 
-test("cardano-serialization-lib agrees on each kind of transaction's hash and minimum fee", async (t) => {
+const mostOfOneTool = Number(process.env.VECTOR_TEST_EVIDENCE_PER_TOOL ?? 5);
+
+test("other libraries accept a transaction from every build tool, and agree on its hash, fee and execution units", async (t) => {
   const chain = await startChain(t);
-  for (const family of [payments, contracts, registry, selfImprovement]) await t.test(family.name, () => family(chain));
+  for (const family of [payments, contracts, compositions, registry, recorded]) await t.test(family.name, () => family(chain));
 
   const { tools } = await chain.builder.client.listTools();
   const missed = tools.map(({ name }) => name).filter((name) => name.startsWith("vector_build_") && !chain.built.has(name));
   assert.deepEqual(missed, [], "these tools' transactions were not checked");
+});
+
+test("Scalus rejects a wrong key and a low fee", async (t) => {
+  const chain = await startChain(t);
+  const { address, key } = await fundedWallet(chain);
+  const built = await chain.builder("build_send_apex", { changeAddress: address, recipientAddress: payee, amount: 5 });
+  const judge = async (signer, discount) => {
+    const changed = JSON.parse(CSL.Transaction.from_hex(built.txCbor).to_json());
+    const { body } = changed;
+    body.fee = String(body.fee - discount);
+    body.outputs[0].amount.coin = String(Number(body.outputs[0].amount.coin) + discount);
+    const tx = CSL.FixedTransaction.from_hex(CSL.Transaction.from_json(JSON.stringify(changed)).to_hex());
+    tx.sign_and_add_vkey_signature(signer);
+    return chain.ledger.submit(await evidenceOf(chain, tx.to_hex()));
+  };
+  assert.ok((await judge(key, 0)).isSuccess);
+  assert.match((await judge(CSL.PrivateKey.generate_ed25519(), 0)).error, /missing.*key/i);
+  // That fee would be enough on Cardano, so this shows that Vector's prices are in force.
+  assert.match((await judge(key, 400)).error, /fee/i);
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 
 import CSL from "@emurgo/cardano-serialization-lib-nodejs";
 
+import { startLedger } from "./scalus.js";
 import { connect, serve } from "./support.js";
 
 const number = (value) => CSL.BigNum.from_str(String(value));
@@ -13,18 +14,21 @@ const ratio = (text) => {
 };
 const each = (list) => Array.from({ length: list?.len() ?? 0 }, (_, i) => list.get(i));
 
-/** Starts a builder on a devnet that confirms at once. `built` collects the tools that were used. */
+/** Starts a builder on a devnet that confirms at once. `built` collects the tools whose transactions were judged. */
 export async function startChain(t) {
   const url = await serve(t, ["devnet", "--listen", "127.0.0.1:0", "--block-interval", "0"]);
   const upstreams = { VECTOR_OGMIOS_URL: url, VECTOR_KOIOS_URL: url, VECTOR_SUBMIT_URL: `${url}/api/submit/tx` };
-  const builder = await connect(t, await serve(t, [], { ...upstreams, VECTOR_RATE_LIMIT_PER_MINUTE: "1000" }));
+  const builder = await connect(t, await serve(t, [], { ...upstreams, VECTOR_RATE_LIMIT_PER_MINUTE: "1000", VECTOR_TOOLSETS: "all" }));
   const post = async (path, body) => {
     const response = await fetch(url + path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
     assert.ok(response.ok, path);
     return response.json();
   };
-  const query = async (name, params) => (await post("/", { jsonrpc: "2.0", method: `queryLedgerState/${name}`, params })).result;
-  return { builder, post, query, params: await query("protocolParameters"), built: new Set() };
+  const rpc = async (method, params) => (await post("/", { jsonrpc: "2.0", method, params })).result;
+  const query = (name, params) => rpc(`queryLedgerState/${name}`, params);
+  const params = await query("protocolParameters");
+  const systemStart = Date.parse(await rpc("queryNetwork/startTime"));
+  return { builder, post, rpc, query, params, systemStart, ledger: startLedger(params), built: new Set() };
 }
 
 export async function fundedWallet(chain, gift = { amount: 1000 }) {
@@ -42,12 +46,46 @@ export async function fundedWallet(chain, gift = { amount: 1000 }) {
     const reencoded = CSL.Transaction.from_hex(tx.to_hex());
     assert.equal(reencoded.body().to_hex(), built.txBody, `${tool}: a wallet that encodes the body again keeps its hash`);
     await checkCosts(chain, reencoded, built, tool);
+    chain.ledger.agreesWith({ tool, ...(await evidenceOf(chain, tx.to_hex())) });
     assert.equal((await chain.builder("submit_transaction", { signedTxCbor: tx.to_hex() })).txHash, built.txHash);
     assert.equal((await chain.builder("await_transaction", { txHash: built.txHash })).status, "confirmed");
     chain.built.add(`vector_build_${tool}`);
     return built;
   };
-  return { address, run };
+  return { address, key, run };
+}
+
+/** Gathers from the devnet what another ledger needs to judge a transaction. */
+export async function evidenceOf(chain, tx) {
+  const body = CSL.Transaction.from_hex(tx).body();
+  const utxos = await lookUp(chain, body.inputs(), body.collateral(), body.reference_inputs());
+  const entries = utxos.map((utxo) => CSL.TransactionInput.new(CSL.TransactionHash.from_hex(utxo.transaction.id), utxo.index).to_hex() + outputOf(utxo).to_hex());
+  const used = await chain.rpc("evaluateTransaction", { transaction: { cbor: tx } });
+  return {
+    tx,
+    utxos: `b8${entries.length.toString(16).padStart(2, "0")}${entries.join("")}`,
+    slot: (await chain.query("tip")).slot,
+    systemStart: chain.systemStart,
+    units: Object.fromEntries(used.map(({ validator, budget }) => [`${validator.purpose} ${validator.index}`, { Memory: budget.memory, CPU: budget.cpu }])),
+  };
+}
+
+const scriptMakers = { "plutus:v1": "new", "plutus:v2": "new_v2", "plutus:v3": "new_v3" };
+
+function outputOf({ address, value: { ada, ...policies }, datum, datumHash, script }) {
+  const value = CSL.Value.from_json(JSON.stringify({ coin: ada.lovelace, multiasset: policies }, (_, v) => (typeof v === "number" ? String(v) : v)));
+  const output = CSL.TransactionOutput.new(CSL.Address.from_bech32(address), value);
+  if (datum) output.set_plutus_data(CSL.PlutusData.from_hex(datum));
+  else if (datumHash) output.set_data_hash(CSL.DataHash.from_hex(datumHash));
+  if (script) output.set_script_ref(CSL.ScriptRef.new_plutus_script(CSL.PlutusScript[scriptMakers[script.language]](Buffer.from(script.cbor, "hex"))));
+  return output;
+}
+
+async function lookUp(chain, ...lists) {
+  const inputs = new Map(lists.flatMap(each).map((input) => [input.to_hex(), { transaction: { id: input.transaction_id().to_hex() }, index: input.index() }]));
+  const utxos = await chain.query("utxo", { outputReferences: [...inputs.values()] });
+  assert.equal(utxos.length, inputs.size);
+  return utxos;
 }
 
 // The builder pays for one byte more than the ledger's rule asks, and a fee of
@@ -74,9 +112,6 @@ async function checkCosts(chain, tx, built, tool) {
 }
 
 async function referenceScriptBytes(chain, body) {
-  const outputReferences = [...each(body.inputs()), ...each(body.reference_inputs())]
-    .map((input) => ({ transaction: { id: input.transaction_id().to_hex() }, index: input.index() }));
-  const utxos = await chain.query("utxo", { outputReferences });
-  assert.equal(utxos.length, outputReferences.length);
+  const utxos = await lookUp(chain, body.inputs(), body.reference_inputs());
   return utxos.reduce((sum, { script }) => sum + (script?.cbor.length ?? 0) / 2, 0);
 }

@@ -81,6 +81,9 @@ func (d *Devnet) submit(signed []byte) (cardano.Hash32, *Rejection) {
 	if broken := env.Check(signed, named); broken != nil {
 		return decoded.Body.Hash, &Rejection{broken, decoded, named, env}
 	}
+	if d.config.Accepted != nil {
+		d.config.Accepted(env, decoded, named)
+	}
 	d.mempool.add(effectsOf(decoded, named))
 	if d.config.BlockInterval == 0 {
 		d.forge()

@@ -48,13 +48,15 @@ func start(t testing.TB, blockInterval time.Duration) *Chain {
 // StartWith serves the chain that config describes.
 func StartWith(t testing.TB, config devnet.Config) *Chain {
 	t.Helper()
+	store := &evidenceJournal{Store: journal.NewMemory(), t: t}
+	config.Accepted = store.accepted
 	d, err := devnet.New(config)
 	require.NoError(t, err)
 	server := httptest.NewServer(d)
 	t.Cleanup(server.Close)
 	client := chain.New(Upstreams(server.URL))
 	t.Cleanup(client.Close)
-	return &Chain{d, server.URL, client, kit.New(view.Config{Chain: client.Services(), Journal: journal.NewMemory()}), t}
+	return &Chain{d, server.URL, client, kit.New(view.Config{Chain: client.Services(), Journal: store}), t}
 }
 
 // Upstreams points a client at the devnets served at the URLs.

@@ -24,6 +24,7 @@ type tools struct {
 func Tools(k *kit.Kit, directory *identity.Directory, scripts *validators.Source) []tool.Tool {
 	letters, _ := lru.New[cardano.Hash32, letter](rememberedLetters) // fails only for a size below one
 	t := tools{Kit: k, directory: directory, scripts: scripts, searched: new(snapshotCache), letters: letters}
+	k.AddOwned(t.ownedBy)
 	spec := kit.Spec
 	return []tool.Tool{
 		tool.New(spec("vector_discover_agents", "Discover agents", "Failed to discover agents",
