@@ -14,6 +14,7 @@ async function payments(chain) {
   await run("send_apex", { recipientAddress: payee, amount: 5, metadata: JSON.stringify({ msg: ["Grüße"] }) });
   await run("send_tokens", { recipientAddress: payee, policyId, assetName: "gold", amount: "7" });
   await run("transaction", { outputs: [{ address: payee, lovelace: 2e6, assets: { [unit]: "1" } }, { address: payee, lovelace: 3e6 }] });
+  await run("document_publish", { type: "claim", text: JSON.stringify({ claim: "Grüße ".repeat(30) }) });
   await run("consolidate", {});
   await run("send_apex", { recipientAddress: payee, sendAll: true, includeTokens: true });
 }

@@ -51,6 +51,9 @@ func (c Contract) Apply(text string) (Contract, error) {
 	if err != nil {
 		return c, fmt.Errorf("do not fit: %w. The validator takes %s", err, c.ParameterType())
 	}
+	if len(values) == 0 {
+		return c, nil // encoding the script again could change its hash
+	}
 	applied, err := ledger.Apply(c.Script(), values...)
 	c.Code, c.Parameters = applied.Bytes, nil
 	return c, err
