@@ -111,9 +111,6 @@ func ask[Row any](ctx context.Context, c *Client, l lookup) (found page[Row], er
 var errUnknownArgument = errors.New("unknown function or argument, " + koios.UnknownArgument)
 
 func fetch[Row any](ctx context.Context, c *Client, e *endpoint, l lookup) (found page[Row], err error) {
-	if until := e.pausedUntil.Load(); until != nil && time.Now().Before(*until) {
-		return found, rateLimited()
-	}
 	// People give the URL both with the API's prefix and without.
 	url := strings.Replace(e.at(koios.Prefix+l.name, l.query), "/api/v1"+koios.Prefix, koios.Prefix, 1)
 	m := message{url: url, contentType: jsonType}

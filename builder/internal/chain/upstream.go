@@ -68,10 +68,9 @@ func (u *upstream) ordered() []*endpoint {
 	return append(ready, cooling...)
 }
 
-func (e *endpoint) isCooling() bool {
-	until := e.coolingUntil.Load()
-	return until != nil && time.Now().Before(*until)
-}
+func (e *endpoint) isCooling() bool { return isFuture(e.coolingUntil.Load()) }
+
+func isFuture(moment *time.Time) bool { return moment != nil && time.Now().Before(*moment) }
 
 // at joins a path and a query to the endpoint's URL, keeping any query of its own.
 func (e *endpoint) at(path, query string) string {
@@ -159,6 +158,9 @@ var advice = map[fault.Code]string{
 
 // attempt sends one request and notes how the endpoint did.
 func (c *Client) attempt(parent context.Context, u *upstream, e *endpoint, method string, timeout time.Duration, send request) error {
+	if isFuture(e.pausedUntil.Load()) {
+		return rateLimited()
+	}
 	ctx, cancel := context.WithTimeout(parent, timeout)
 	defer cancel()
 	began := time.Now()

@@ -31,12 +31,12 @@ var recentCopies = struct {
 }{byEdit: map[edit][]cardano.UTxO{}}
 
 // edited gives a sorted list without the UTxOs at some places, in rising order, and with
-// some that it lacks. The result may be shared, or the list itself.
+// some that it lacks. A large result may be shared, or the list itself.
 func edited(list []cardano.UTxO, removed []int, added []cardano.UTxO) []cardano.UTxO {
-	if len(removed)+len(added) == 0 {
-		return slices.Clip(list)
-	} else if len(list)-len(removed) < largeList {
+	if len(list)-len(removed) < largeList {
 		return editedCopy(list, removed, added)
+	} else if len(removed)+len(added) == 0 {
+		return slices.Clip(list)
 	}
 	var change []byte
 	for _, place := range removed {
