@@ -190,16 +190,26 @@ func TestStrangersTextCannotForgeTheOwnersView(t *testing.T) {
 	}
 }
 
-// BenchmarkSign signs on a log whose records all count against today's budget.
-func BenchmarkSign(b *testing.B) {
-	for _, records := range []int{0, 100_000, 1_000_000} {
+// BenchmarkHistory works on logs whose records all count against today's budget.
+func BenchmarkHistory(b *testing.B) {
+	for _, records := range []int{10, 100_000, 1_000_000} {
 		b.Run(strconv.Itoa(records), func(b *testing.B) {
 			f := signertest.New(b, b.TempDir())
 			f.Fill(records)
-			for b.Loop() {
-				f.Wait(time.Millisecond)
-				f.Decide(f.Payment(signertest.Stranger, 1))
+			measure := func(name string, call func()) {
+				b.Run(name, func(b *testing.B) {
+					for b.Loop() {
+						f.Wait(time.Millisecond)
+						call()
+					}
+				})
 			}
+			measure("sign", func() { f.Expect(f.Payment(signertest.Stranger, 1), policy.Sign) })
+			measure("rival", func() { f.Expect(payFrom(f, 1, 1), policy.Sign) })
+			measure("limits", func() {
+				_, err := report.LimitsOf(f.WalletState)
+				require.NoError(b, err)
+			})
 		})
 	}
 }
