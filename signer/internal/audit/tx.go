@@ -122,8 +122,8 @@ func (t *Tx) load(whole bool) error {
 	if t.Now.After(t.Clock) {
 		t.Clock = t.Now
 	}
-	// These grow at their ends, so half-filled pages would be waste.
-	t.records.FillPercent, t.spending.FillPercent, t.rivals.FillPercent = 1, 1, 1
+	// Both grow at their ends, so half-filled pages would be waste.
+	t.records.FillPercent, t.rivals.FillPercent = 1, 1
 	return nil
 }
 

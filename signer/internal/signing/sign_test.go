@@ -206,6 +206,13 @@ func BenchmarkHistory(b *testing.B) {
 			}
 			measure("sign", func() { f.Expect(f.Payment(signertest.Stranger, 1), policy.Sign) })
 			measure("rival", func() { f.Expect(payFrom(f, 1, 1), policy.Sign) })
+			measure("300 payees", func() {
+				var d signertest.Draft
+				for i := range 300 {
+					d.Outputs = append(d.Outputs, cardano.Output{Address: cardano.EnterpriseAddress(cardano.Sum28(fmt.Append(nil, i, f.Now))), Value: cardano.Value{Coin: 1}})
+				}
+				f.Expect(f.Write(d), policy.Sign)
+			})
 			measure("limits", func() {
 				_, err := report.LimitsOf(f.WalletState)
 				require.NoError(b, err)

@@ -54,7 +54,7 @@ func TestStatementsAreLoggedAndSubjectToPauseAndPolicy(t *testing.T) {
 func TestOnlyReadableTextAndOwnReceiptsAreSigned(t *testing.T) {
 	f := signertest.New(t, t.TempDir())
 	for text, cause := range map[string]string{
-		" \n": "blank", strings.Repeat("x", signing.MaxMessage+1): "4097", "pay\u202e": "U+202E at byte 4", "\x00": "U+0000", "\xff": "U+FFFD",
+		"\n": "blank", strings.Repeat("x", signing.MaxMessage+1): "4097", "pay\u202e": "U+202E at byte 4", "\x00": "U+0000", "\xff": "U+FFFD",
 	} {
 		_, err := f.SignMessage(keys.Name{}, text)
 		assert.ErrorContains(t, err, cause)

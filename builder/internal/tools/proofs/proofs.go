@@ -60,10 +60,15 @@ func verify(_ context.Context, in arguments) (verdict, error) {
 	switch {
 	case errors.Is(err, cip8.ErrMalformed):
 		return verdict{}, fault.New(fault.InvalidArgument, "%v of at most %d bytes. Copy both again, whole.", err, cip8.MaxSize)
-	case err != nil:
-		return verdict{Reason: err.Error()}, nil
-	case !expected.IsZero() && !signed.Controls(expected):
-		return verdict{Reason: fmt.Sprintf("it was signed by %s, whose key does not control the address given", signed.Address)}, nil
+	case err == nil && !expected.IsZero() && !signed.Controls(expected):
+		err = fmt.Errorf("it was signed by %s, whose key does not control the address given", signed.Address)
+	}
+	return verdictOn(signed, err), nil
+}
+
+func verdictOn(signed cip8.Signed, flaw error) verdict {
+	if flaw != nil {
+		return verdict{Reason: flaw.Error()}
 	}
 	v := verdict{Valid: true, Address: signed.Address, PublicKey: signed.PublicKey[:], KeyHash: cardano.Sum28(signed.PublicKey[:]), Hashed: signed.Hashed}
 	if signed.Hashed || !utf8.Valid(signed.Payload) {
@@ -71,7 +76,7 @@ func verify(_ context.Context, in arguments) (verdict, error) {
 	} else {
 		v.Message = untrusted.Clean(string(signed.Payload), maxShown)
 	}
-	return v, nil
+	return v
 }
 
 func (v verdict) Text() string {
