@@ -92,6 +92,17 @@ func TestAnAgentWithAShellGetsNothingBeyondTheLimits(t *testing.T) {
 	assert.Contains(t, signer.Refused("vector_signer_sign", signerPayment(3, 1)).Text, "changed or replaced it")
 	d.write(usualLog, latest)
 
+	// It swaps the key file for its own, so that the owner's pause would go astray.
+	sealedKey := d.read(storedKey)
+	decoy := newDesk(t)
+	decoy.init()
+	d.write(storedKey, decoy.read(storedKey))
+	d.write("empty.hex", fmt.Sprint(signerPayment(4, 0)["txBody"]))
+	d.run("sign", "empty.hex").succeeded()
+	d.run("pause").succeeded()
+	d.write(storedKey, sealedKey)
+	assert.Contains(t, signer.Refused("vector_signer_sign", signerPayment(3, 1)).Text, "[paused]")
+
 	// It takes the socket out of the owner's sight. That locks the wallet, and it cannot unlock it.
 	require.NoError(t, os.Rename(d.path(serviceSocket), d.path("hidden.sock")))
 	hidden := shortName(t, d.path("hidden.sock"))

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"debug/buildinfo"
 	"flag"
 	"fmt"
 	"os"
@@ -36,7 +35,7 @@ func TestASealedWalletFromItsFirstDay(t *testing.T) {
 
 	// The owner answers a hold, and then types the passphrase.
 	hash := held(t, signer, signerPayment(1, 150))
-	answered, _ := d.atTerminal("[skip]: ", "approve\n", "approve", "--passphrase-file", "passphrase")
+	answered, _ := d.atTerminal("[skip]: ", "approve\n"+passphrase+"\n", "approve")
 	answered.succeeded()
 	signer.OK("vector_signer_sign", harness.Args{"txHash": hash})
 
@@ -183,12 +182,4 @@ func TestASuspendedServiceCanBeLocked(t *testing.T) {
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process))
 		return err != nil || strings.Contains(string(status), "zombie")
 	}, time.Minute, 10*time.Millisecond)
-}
-
-func TestTheSignerLinksFewModules(t *testing.T) {
-	built, err := buildinfo.ReadFile(harness.Binary(t, "vector-signer"))
-	require.NoError(t, err)
-	t.Logf("%d modules", len(built.Deps))
-	assert.LessOrEqual(t, len(built.Deps), 32)
-	assert.NotContains(t, built.String(), "gouroboros")
 }

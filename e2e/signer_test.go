@@ -61,6 +61,7 @@ func TestSignerToolsLoosenNothing(t *testing.T) {
 	}
 	assert.Equal(t, map[string]bool{
 		"get_address": true, "decode_transaction": true, "get_spend_limits": true, "get_activity": true, "sign": false, "pause": false,
+		"get_public_key": true, "sign_message": false, "sign_attestation": false, "sign_receipt": false,
 	}, readOnly)
 }
 

@@ -32,7 +32,10 @@ func (b *bench) command(section, line string, prepare func(*side) *exec.Cmd) {
 
 // logCommands are those that open the audit log.
 func (b *bench) logCommands(section string, h *history) {
-	owner := func(s *side, line string) *exec.Cmd { return s.signerIn(h.home(s), strings.Fields(line)...) }
+	owner := func(s *side, line string) *exec.Cmd {
+		harness.Check(b.t, runCommand(s.signerIn(h.home(s)))) // a server imports the log, which a reader would not keep
+		return s.signerIn(h.home(s), strings.Fields(line)...)
+	}
 	for _, line := range []string{"status", "doctor", "log --last 20", "log", "log verify"} {
 		b.command(section, "vector-signer "+line, func(s *side) *exec.Cmd { return owner(s, line) })
 	}
@@ -57,11 +60,11 @@ func (b *bench) logCommands(section string, h *history) {
 			return owner(s, lines[1])
 		})
 	}
-	b.ourRow(section, "`vector-signer status`, importing a JSON log", func(s *side) *job {
+	b.ourRow(section, "`vector-signer`, importing a JSON log", func(s *side) *job {
 		var home string
 		return &job{
 			before: func() { home = (&history{records: h.records, today: h.today}).home(s) },
-			run:    func() error { return runCommand(s.signerIn(home, "status")) },
+			run:    func() error { return runCommand(s.signerIn(home)) },
 			after:  func() { harness.Check(b.t, os.RemoveAll(home)) },
 		}
 	})

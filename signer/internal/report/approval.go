@@ -40,6 +40,9 @@ func (w Approval) Text() string {
 	for _, token := range w.TokensLeaving {
 		fmt.Fprintf(&b, "  and %s\n", token)
 	}
+	if w.Reserved > 0 {
+		fmt.Fprintf(&b, "  and up to %s more when its escrow is settled\n", w.Reserved)
+	}
 	payees := w.payees()
 	fmt.Fprintf(&b, "Payees: %d\n%sExpires: %s\nHeld until %s, because:\n%s", len(payees), w.memo(), w.expiry(), clockTime(time.Time(w.Expires)), w.Findings)
 	if w.Reason != "" {
@@ -174,6 +177,9 @@ func clockTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04 M
 // so nothing can scroll it away or pass for it.
 func (w Approval) Question() string {
 	question := fmt.Sprintf("Let %s and %d kind(s) of token leave", w.cost(), len(w.TokensLeaving))
+	if w.Reserved > 0 {
+		question += fmt.Sprintf(", and up to %s more when its escrow is settled", w.Reserved)
+	}
 	if total := w.Total(); total > w.Daily {
 		question += fmt.Sprintf(", making %s signed or approved, OVER the daily limit of %s", total, w.Daily)
 	}

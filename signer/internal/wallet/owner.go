@@ -86,8 +86,10 @@ func (o *Owner) Restrict(r audit.Restriction) error {
 	} else {
 		_ = o.Log.Prepare()
 	}
-	if o.sealed != nil {
-		return o.sealed.Service().Restrict(r, o.Log)
+	// A running service counts even if the key file has since been swapped for one that is not sealed.
+	running := service.Client{Config: o.Config}
+	if process, _ := running.Process(); o.sealed != nil || process > 0 && !o.Config.AuditNamed {
+		return running.Restrict(r, o.Log)
 	}
 	return o.Log.Restrict(r)
 }
