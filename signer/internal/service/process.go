@@ -30,7 +30,8 @@ func Start(w Wallet) error {
 		return err
 	}
 	cmd := exec.Command(program, Command)
-	cmd.Dir, cmd.Env = w.Config.Dir, []string{}
+	// Of the environment it needs only a place for an unnamed file, on macOS and Windows.
+	cmd.Dir, cmd.Env = w.Config.Dir, []string{"TMPDIR=" + os.TempDir(), "TMP=" + os.TempDir()}
 	channel, err := startDetached(cmd)
 	if err != nil {
 		return err
