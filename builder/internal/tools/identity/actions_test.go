@@ -72,6 +72,7 @@ func TestPartiesAndHolds(t *testing.T) {
 	w.run("identity_update", agent.with(args{"announce_party_removal": []args{provider}, "remove_parties": []args{responsible}}))
 	assert.Contains(t, w.ok("identity_update", agent.with(args{"remove_parties": []args{provider}})).at("required_signers"), bob.KeyHash.String())
 	w.wait(8 * day)
+	assert.Equal(t, "suspended", w.ok("discover_agents", nil).at("agents.0.status"))
 	assert.NotContains(t, w.run("identity_update", agent.with(args{"remove_parties": []args{provider}})).at("required_signers"), bob.KeyHash.String())
 	assert.Equal(t, "suspended", w.status(agent), "a removed party's hold stands until the holds next change")
 	w.run("identity_unsuspend", agent)
@@ -123,7 +124,9 @@ func TestSubagentsAndEndings(t *testing.T) {
 		line = append(line, w.register("Subagent", bob, args{"parent": line[len(line)-1]["did"], "keys": []args{}}))
 	}
 	w.refused("identity_register", args{"name": "Fifth", "controller": bob.PublicKey(), "parent": line[4]["did"]}, fault.InvalidArgument, "as deep as")
+	assert.Equal(t, "6", w.ok("discover_agents", nil).at("total"))
 	w.run("identity_end_subagents", line[2])
+	assert.Equal(t, "4", w.ok("discover_agents", nil).at("total"))
 	w.restart()
 	assert.Equal(t, []string{"revoked", "active"}, []string{w.status(line[4]), w.status(line[2])})
 

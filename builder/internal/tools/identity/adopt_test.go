@@ -2,6 +2,10 @@ package identity_test
 
 import (
 	"encoding/json/v2"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,6 +27,48 @@ func (w *world) putFirstAgents(owner testbed.Wallet, profile records.Profile, id
 		outputs[i] = testbed.RecordOutput(w.Network().Deployment.Registry, id, records.Encode(records.Agent{Owner: records.Key(owner.KeyHash), Profile: profile}))
 	}
 	w.Create(outputs...)
+}
+
+// The deployed validator takes only mainnet's identifiers. To run this test on it, put
+// their published list, allowlist-ids.json, beside the scripts.
+func TestAdoption(t *testing.T) {
+	ids, folder := []cardano.Hash32{{1}}, os.Getenv("VECTOR_SCRIPTS_DIR")
+	if folder != "" {
+		list, err := os.ReadFile(filepath.Join(folder, "allowlist-ids.json"))
+		if err != nil {
+			t.Skip(err)
+		}
+		require.NoError(t, json.Unmarshal(list, &ids))
+	}
+	w := startGolden(t)
+	deployment := w.Network().Deployment
+	w.putFirstAgents(bob, records.Profile{Name: "Old", Description: strings.Repeat("d", 257), Capabilities: []string{"ocr"}}, ids...)
+	old := args{"did": records.DID{Policy: deployment.Registry, Name: ids[0]}}
+	assert.Equal(t, "suspended", w.status(old))
+	w.refused("identity_suspend", old, fault.NotFound, "vector_build_identity_adopt")
+
+	adoption := old.with(args{"controller": cat.PublicKey()})
+	proof, err := identity.FindProof(t.Context(), w.Kit, deployment, ids[0])
+	require.NoError(t, err)
+	if folder == "" { // the stand-in needs none, but the golden file has one
+		for i := range 10 {
+			proof = append(proof, cardano.Sum32([]byte{byte(i)}))
+		}
+		adoption["proof"] = proof
+	}
+	for i, node := range proof {
+		w.golden.Alias(fmt.Sprint("node ", i), node[:])
+	}
+	w.refused("identity_adopt", adoption, fault.InvalidArgument, "description: is 257 bytes")
+	w.run("identity_adopt", adoption.with(args{"description": "Shorter"}))
+
+	w.restart()
+	resolved := w.ok("resolve_did", old)
+	assert.JSONEq(t, fmt.Sprintf(`["active","Old",["ocr"],"%s","did:vector:%s"]`, old["did"], ids[0]), resolved.at("[status,record.name,record.capabilities,didDocument.id,did]"))
+	assert.Equal(t, cardano.EnterpriseAddress(cat.KeyHash).String(), w.ok("get_agent_profile", args{"agent_id": old["did"]}).at("payTo"))
+	w.refused("deregister_agent", args{"agent_id": old["did"]}, fault.NotFound, "is in the identity registry")
+	native := w.PutIdentity(ada.Identity("Never in the first registry"))
+	w.refused("resolve_did", args{"did": records.DID{Policy: deployment.Registry, Name: native}}, fault.NotFound, "never had")
 }
 
 func TestProofsComeFromTheOldestMints(t *testing.T) {

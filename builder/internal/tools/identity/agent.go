@@ -2,6 +2,7 @@ package identity
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -58,6 +59,12 @@ func (a *Agent) Standing(span records.Span) (standing records.Standing, why stri
 		return records.Suspended, "no Accountable party covers that time"
 	}
 	return records.Active, ""
+}
+
+// StaysActive reports whether the agent is active from a time on, until its own record changes.
+func (a *Agent) StaysActive(from records.Timestamp) bool {
+	standing, _ := a.Standing(records.Span{Lo: from, Hi: math.MaxInt64})
+	return a.Parent == nil && standing == records.Active
 }
 
 func isAccountedFor(parties []records.Party, span records.Span) bool {

@@ -211,8 +211,8 @@ func (t tools) listAttestations(ctx context.Context, in attestationSearch) (out 
 		return out, err
 	}
 	var matches []attestation
-	for _, id := range found.All(contract.Hash) {
-		if a, err := found.attestationAlone(id); err == nil && filter.mismatch(a) == nil {
+	for place := range found.All(contract.Hash) {
+		if a, err := found.attestationAlone(place.ID); err == nil && filter.mismatch(a) == nil {
 			matches = append(matches, a)
 		}
 	}

@@ -130,9 +130,9 @@ func (in delegating) consent(p *plan) (cardano.Hash28, error) {
 		key = keys[0].Hash()
 	}
 	// An escrow names only the key that paid, so it must tell which delegation that was.
-	for _, id := range p.All(p.contract.Hash) {
-		if other, err := records.Decode[records.Delegation](p.byToken[records.Token(p.contract.Hash, id)].Datum); err == nil && other.DelegateKey == key {
-			return key, fault.Invalid("delegate_key", "key %s is in use by delegation %s. Undelegate that, or have the delegate add another key.", key, id)
+	for place := range p.All(p.contract.Hash) {
+		if other, err := records.Decode[records.Delegation](place.UTxO.Datum); err == nil && other.DelegateKey == key {
+			return key, fault.Invalid("delegate_key", "key %s is in use by delegation %s. Undelegate that, or have the delegate add another key.", key, place.ID)
 		}
 	}
 	p.signs(key, "delegate's key")

@@ -27,7 +27,7 @@ func Tools(directory *Directory) []tool.Tool {
 	steps, _ := lru.New[stepKey, step](rememberedSteps) // fails only for a size below one
 	t := tools{Kit: directory.kit, directory: directory, allowlist: new(allowlist), steps: steps}
 	everyday := []tool.Tool{
-		tool.New(building("identity_register", "an identity's registration", "Build a did:vector identity. Locks 10 AP3X. Needs only name and controller."), t.register),
+		tool.New(building("identity_register", "an identity's registration", "Build a did:vector identity. Locks 10 AP3X."), t.register),
 		tool.New(reading("resolve_did", "Resolve a DID", "A DID's keys and status, now or in the past."), t.resolve),
 	}
 	optional := []tool.Tool{

@@ -1,6 +1,8 @@
 package identity
 
 import (
+	"iter"
+
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -40,14 +42,15 @@ func (r *Records) Has(policy cardano.Hash28, id cardano.Hash32) bool {
 	return exists
 }
 
-// All lists, in no order, the identifiers of the records of a policy that are in the view.
-func (r *Records) All(policy cardano.Hash28) (ids []cardano.Hash32) {
-	for token := range r.byToken {
-		if token.Policy == policy {
-			ids = append(ids, cardano.Hash32([]byte(token.Name)))
+// All visits, in no order, the records of a policy that are in the view.
+func (r *Records) All(policy cardano.Hash28) iter.Seq[Place] {
+	return func(yield func(Place) bool) {
+		for token, utxo := range r.byToken {
+			if token.Policy == policy && !yield(Place{ID: cardano.Hash32([]byte(token.Name)), UTxO: utxo}) {
+				return
+			}
 		}
 	}
-	return ids
 }
 
 // tokenOf gives the token that makes an output authentic: the only one of the policy

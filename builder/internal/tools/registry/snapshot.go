@@ -15,10 +15,11 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
 // snapshotCache keeps the registries as they were at one block, so that paging and refining a
-// search read them once. It is dropped as soon as the tip is another block.
+// search read them once. They are read again as soon as the tip is another block.
 type snapshotCache struct {
 	latest atomic.Pointer[registrySnapshot]
 	// reading lets one search at a time read the registry, which can be 100 MB in memory.
@@ -34,6 +35,8 @@ type registrySnapshot struct {
 // entry is an agent with its texts in lower case, for searching.
 type entry struct {
 	listing
+	// place is the record's output, if the entry holds for as long as that is unspent.
+	place                    cardano.OutRef
 	capabilities, everything string
 }
 
@@ -56,7 +59,11 @@ func (c *snapshotCache) agents(ctx context.Context, t tools, in network.Network)
 		return kept.agents, nil
 	}
 	readAt := time.Now()
-	agents, err := t.readAll(ctx, in)
+	var earlier []*entry
+	if kept := c.latest.Load(); kept != nil {
+		earlier = kept.agents
+	}
+	agents, err := t.readAll(ctx, in, earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -65,18 +72,25 @@ func (c *snapshotCache) agents(ctx context.Context, t tools, in network.Network)
 }
 
 // readAll lists the identities that have not ended, then the first registry's agents,
-// each oldest first. It leaves out a record that does not decode.
-func (t tools) readAll(ctx context.Context, in network.Network) (agents []*entry, err error) {
+// each oldest first. It leaves out a record that does not decode, and decodes again
+// none of the earlier entries that still hold.
+func (t tools) readAll(ctx context.Context, in network.Network, earlier []*entry) (agents []*entry, err error) {
 	policies := slices.DeleteFunc([]cardano.Hash28{in.Deployment.Identity.Registry.Hash, in.Deployment.Registry}, cardano.Hash28.IsZero)
 	found, err := t.directory.ReadConfirmed(ctx, in.Deployment, identity.Wanted{}, validators.Addresses(policies...)...)
 	if err != nil {
 		return nil, err
 	}
+	unchanged := make(map[cardano.OutRef]*entry, len(earlier))
+	for _, e := range earlier {
+		unchanged[e.place] = e
+	}
 	for _, policy := range policies {
 		first := len(agents)
-		for _, id := range found.All(policy) {
-			if agent, err := holderIn(found, in, id); err == nil && !agent.hasEnded {
-				agents = append(agents, newEntry(agent.listing))
+		for place := range found.All(policy) {
+			if e := unchanged[place.UTxO.Ref]; e != nil {
+				agents = append(agents, e)
+			} else if agent, err := holderIn(found, in, place.ID); err == nil && !agent.hasEnded {
+				agents = append(agents, newEntry(agent, records.At(found.Now())))
 			}
 		}
 		slices.SortFunc(agents[first:], func(a, b *entry) int {
@@ -86,8 +100,12 @@ func (t tools) readAll(ctx context.Context, in network.Network) (agents []*entry
 	return agents, nil
 }
 
-func newEntry(agent listing) *entry {
+func newEntry(agent holder, now records.Timestamp) *entry {
 	capabilities := strings.ToLower(strings.Join(agent.Capabilities, fieldBreak))
 	everything := strings.ToLower(strings.Join([]string{agent.Name, agent.Description, agent.Framework, agent.Endpoint, capabilities}, fieldBreak))
-	return &entry{listing: agent, capabilities: capabilities, everything: everything}
+	e := &entry{listing: agent.listing, capabilities: capabilities, everything: everything}
+	if agent.identity == nil || agent.identity.StaysActive(now) {
+		e.place = agent.utxo.Ref
+	}
+	return e
 }
