@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
-	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // Agent is an identity with its ancestors.
@@ -37,9 +36,9 @@ func (a *Agent) References() []cardano.UTxO {
 func (a *Agent) Standing(span records.Span) (standing records.Standing, why string) {
 	switch a.Status.Standing {
 	case records.Revoked:
-		return records.Revoked, fmt.Sprintf("ended by %s at %s, for reason %s", a.Status.By, when(a.Status.At), a.Status.Reason)
+		return records.Revoked, fmt.Sprintf("ended by %s at %s, for reason %s", a.Status.By, kit.When(a.Status.At), a.Status.Reason)
 	case records.Retired:
-		return records.Retired, fmt.Sprintf("ended by its controller at %s", when(a.Status.At))
+		return records.Retired, fmt.Sprintf("ended by its controller at %s", kit.When(a.Status.At))
 	default:
 	}
 	if a.Parent != nil {
@@ -52,7 +51,7 @@ func (a *Agent) Standing(span records.Span) (standing records.Standing, why stri
 	}
 	for _, hold := range a.Status.Holds {
 		if hold.Until > span.Lo {
-			return records.Suspended, fmt.Sprintf("held by %s until %s, for reason %s", hold.By, when(hold.Until), hold.Reason)
+			return records.Suspended, fmt.Sprintf("held by %s until %s, for reason %s", hold.By, kit.When(hold.Until), hold.Reason)
 		}
 	}
 	if !isAccountedFor(a.Parties, span) {
@@ -106,6 +105,3 @@ func (a *Agent) InvalidFrom() (earliest records.Timestamp, isVoided bool) {
 	}
 	return earliest, isVoided
 }
-
-// when converts a datum's time for a result.
-func when(t records.Timestamp) tool.Time { return tool.Time(time.UnixMilli(int64(t))) }

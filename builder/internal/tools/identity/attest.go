@@ -76,7 +76,7 @@ func (p *plan) expireAt(issuedAt *moment) error {
 	if issuedAt == nil {
 		return nil
 	}
-	wanted, latest := time.Time(when(*issuedAt.timestamp())), p.Now().Add(time.Hour-kit.Backdating)
+	wanted, latest := time.Time(kit.When(*issuedAt.timestamp())), p.Now().Add(time.Hour-kit.Backdating)
 	p.Interval = kit.IntervalOf(p.Env, p.Now().Add(-kit.Backdating), wanted)
 	if !wanted.After(p.Now()) || wanted.After(latest) || p.Hi != *issuedAt.timestamp() {
 		return fault.Invalid("issued_at", "must be a whole second after %d and no later than %d (POSIX milliseconds): the transaction expires then.", records.At(p.Now()), records.At(latest))
@@ -112,7 +112,7 @@ func (in attesting) datum(issuedAt records.Timestamp) (a records.Attestation, er
 	case until == nil && (a.Type == records.OfSoftware || a.Type == records.OfEnvironment):
 		return a, fault.Invalid("valid_until", "is required for this att_type.")
 	case until != nil && (*until < issuedAt || *until > latest):
-		return a, fault.Invalid("valid_until", "must be from %s to %s.", when(issuedAt), when(latest))
+		return a, fault.Invalid("valid_until", "must be from %s to %s.", kit.When(issuedAt), kit.When(latest))
 	case until != nil && a.ValidFrom != nil && *a.ValidFrom > *until:
 		return a, fault.Invalid("valid_from", "is after valid_until.")
 	case a.Signature != nil && in.IssuedAt == nil:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -76,13 +77,12 @@ func (in byIssuer) sign(p *plan, a attestation) error {
 		return nil
 	}
 	p.reads(a.issuer.UTxO)
-	unlisted := a.issuer.CheckLists(a.Issuer.Hash(), records.ForAssertion)
-	if in.By == "controller" || in.By == "" && unlisted != nil {
+	if in.By == "controller" || in.By == "" && !a.issuer.Lists(a.Issuer.Hash(), records.ForAssertion) {
 		p.signs(a.issuer.Controller.Hash(), "issuer's controller")
 		return nil
 	}
 	p.signs(a.Issuer.Hash(), "issuer")
-	return unlisted
+	return a.issuer.CheckLists(a.Issuer.Hash(), records.ForAssertion)
 }
 
 type attestationRevocation struct {
@@ -93,10 +93,10 @@ type attestationRevocation struct {
 
 func (in attestationRevocation) apply(p *plan, a attestation) error {
 	if a.Revocation != nil {
-		return fault.New(CodeWrongState, "the attestation was revoked at %s.", when(a.Revocation.At))
+		return fault.New(CodeWrongState, "the attestation was revoked at %s.", kit.When(a.Revocation.At))
 	}
 	a.Revocation = &records.Revocation{At: p.Lo, Reason: in.Reason}
-	p.summary = fmt.Sprintf("Revokes the attestation for good. Its deposit can be withdrawn from %s.", when(usableFrom(a.endsAt()+keptFor)))
+	p.summary = fmt.Sprintf("Revokes the attestation for good. Its deposit can be withdrawn from %s.", kit.When(usableFrom(a.endsAt()+keptFor)))
 	p.spend(a.Place, records.RevokeAttestationRedeemer(in.Reason))
 	p.putAgain(a.Place, records.Encode(a.Attestation), a.UTxO.Value.Coin)
 	return in.sign(p, a)
@@ -139,7 +139,7 @@ func (in withdrawal) apply(p *plan, a attestation) error {
 	if a.Revocation == nil && a.ValidUntil == nil {
 		return fault.New(CodeWrongState, "the attestation has no end. Revoke it, and withdraw it 90 days later.")
 	} else if due := a.endsAt() + keptFor; due > p.Lo {
-		return fault.New(CodeWrongState, "the attestation can be withdrawn from %s, 90 days after it ended or was revoked.", when(usableFrom(due)))
+		return fault.New(CodeWrongState, "the attestation can be withdrawn from %s, 90 days after it ended or was revoked.", kit.When(usableFrom(due)))
 	}
 	p.spend(a.Place, records.WithdrawAttestationRedeemer())
 	p.mint(p.contract.Hash, -1, records.BurnRedeemer())

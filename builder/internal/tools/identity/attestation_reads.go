@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -29,10 +30,10 @@ type listedAttestation struct {
 func listAttestation(a attestation) listedAttestation {
 	row := listedAttestation{
 		ID: a.ID, Subject: records.Canonical(a.Subject), Issuer: a.Issuer, IssuerDID: didIfAny(a.IssuerID), Type: records.AttestationTypes.Of(a.Type),
-		IssuedAt: when(a.IssuedAt), ValidUntil: whenIfAny(a.ValidUntil), Contested: a.Contested != nil,
+		IssuedAt: kit.When(a.IssuedAt), ValidUntil: whenIfAny(a.ValidUntil), Contested: a.Contested != nil,
 	}
 	if a.Revocation != nil {
-		row.RevokedAt = when(a.Revocation.At)
+		row.RevokedAt = kit.When(a.Revocation.At)
 	}
 	return row
 }
@@ -93,7 +94,7 @@ func (t tools) checkAttestation(ctx context.Context, in attestationCheck) (judge
 	at := in.Time.or(records.At(found.Now()))
 	objection := cmp.Or(expected.mismatch(a), a.objection(at))
 	if in.Digest != nil && *in.Digest != a.Digest {
-		objection = errors.New("it is about another document.")
+		objection = errors.New("it is about another document")
 	}
 	out := judgedAttestation{
 		verdict: verdictOf(at, objection), listedAttestation: listAttestation(a), Digest: a.Digest, Format: a.Format, Profile: a.Profile,
@@ -119,15 +120,15 @@ func (t tools) checkAttestation(ctx context.Context, in attestationCheck) (judge
 func (a attestation) objection(at records.Timestamp) error {
 	switch voidFrom, isVoided := a.issuer.InvalidFrom(); {
 	case a.Revocation != nil:
-		return errors.New("its issuer revoked it.")
+		return errors.New("its issuer revoked it")
 	case at < a.IssuedAt-hour: // the stated time is up to an hour after its block's
-		return errors.New("it had not been issued.")
+		return errors.New("it had not been issued")
 	case a.ValidFrom != nil && at < *a.ValidFrom, a.ValidUntil != nil && at > *a.ValidUntil:
-		return errors.New("that is outside its dates.")
+		return errors.New("that is outside its dates")
 	case !envelopeHolds(a.Attestation):
-		return errors.New("its envelope signature is wrong.")
+		return errors.New("its envelope signature is wrong")
 	case isVoided && voidFrom <= a.IssuedAt:
-		return fmt.Errorf("a revocation voids what its issuer signed from %s.", when(voidFrom))
+		return fmt.Errorf("a revocation voids what its issuer signed from %s", kit.When(voidFrom))
 	}
 	return nil
 }
@@ -163,9 +164,9 @@ func newAttestationFilter(typeField, typeName string, subject records.DID, issue
 }
 
 var (
-	errOtherType    = errors.New("it is of another type.")
-	errOtherSubject = errors.New("it is about another agent.")
-	errOtherIssuer  = errors.New("it has another issuer.")
+	errOtherType    = errors.New("it is of another type")
+	errOtherSubject = errors.New("it is about another agent")
+	errOtherIssuer  = errors.New("it has another issuer")
 )
 
 func (f attestationFilter) mismatch(a attestation) error {

@@ -42,7 +42,7 @@ func (c *change) handTo(controller records.PublicKey) {
 
 type subagentsEnd struct{ ownRecord }
 
-func (subagentsEnd) apply(c *change) error {
+func (subagentsEnd) apply(c *change) error { //nolint:unparam // changeArguments sets the signature
 	c.controllerSigns()
 	c.next.Epoch++
 	c.summary = "Ends every subagent of the identity, for good."
@@ -90,7 +90,7 @@ func (in recoveryStart) apply(c *change) error {
 	}
 	c.next.Recovery = &records.Recovery{NewController: in.NewController, EffectiveAfter: c.Hi + notice}
 	c.summary = fmt.Sprintf("Starts a recovery. From %s, vector_build_identity_recovery_complete gives the identity to key %s.",
-		when(usableFrom(c.Hi+notice)), in.NewController.Hash())
+		kit.When(usableFrom(c.Hi+notice)), in.NewController.Hash())
 	return c.newControllerSigns(in.NewController)
 }
 
@@ -126,7 +126,7 @@ func (recoveryComplete) apply(c *change) error {
 		return err
 	}
 	if due := c.agent.Recovery.EffectiveAfter; due > c.Lo {
-		return fault.New(CodeWrongState, "the recovery can be completed from %s.", when(usableFrom(due)))
+		return fault.New(CodeWrongState, "the recovery can be completed from %s.", kit.When(usableFrom(due)))
 	}
 	c.handTo(c.agent.Recovery.NewController)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -66,7 +67,7 @@ func (t tools) delegate(ctx context.Context, in delegating) (built, error) {
 			return err
 		}
 		if d.NotAfter <= max(d.NotBefore, p.Lo) {
-			return fault.Invalid("not_after", "is %s, and must be after %s.", when(d.NotAfter), when(max(d.NotBefore, p.Lo)))
+			return fault.Invalid("not_after", "is %s, and must be after %s.", kit.When(d.NotAfter), kit.When(max(d.NotBefore, p.Lo)))
 		}
 		if err := p.mintFromSeed(feeAndChange); err != nil {
 			return err
@@ -78,7 +79,7 @@ func (t tools) delegate(ctx context.Context, in delegating) (built, error) {
 }
 
 func describeDelegation(d records.Delegation) string {
-	text := fmt.Sprintf("Lets key %s of %s act for the delegator until %s, or until it is undelegated.", d.DelegateKey, records.Canonical(d.Delegate), when(d.NotAfter))
+	text := fmt.Sprintf("Lets key %s of %s act for the delegator until %s, or until it is undelegated.", d.DelegateKey, records.Canonical(d.Delegate), kit.When(d.NotAfter))
 	if len(d.Resources) == 0 {
 		text += " It names no resources, so it allows nothing."
 	}
@@ -183,7 +184,7 @@ func (in delegating) passOn(p *plan, d *records.Delegation) error {
 	case d.Remaining >= parent.Remaining:
 		return fault.Invalid("remaining", "must be less than the parent's, %d.", parent.Remaining)
 	case d.NotBefore < parent.NotBefore || d.NotAfter > parent.NotAfter:
-		return fault.Invalid("not_after", "it and not_before must be within the parent's %s to %s.", when(parent.NotBefore), when(parent.NotAfter))
+		return fault.Invalid("not_after", "it and not_before must be within the parent's %s to %s.", kit.When(parent.NotBefore), kit.When(parent.NotAfter))
 	case limit != nil && (d.Limit == nil || d.Limit.PerTx > limit.PerTx || d.Limit.Total > limit.Total || d.Limit.Period < limit.Period):
 		return fault.Invalid("value_limit", "must be within the parent's: per_tx at most %s, total at most %s, period_ms at least %d.", limit.PerTx, limit.Total, limit.Period)
 	}

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -44,7 +45,7 @@ func (d *Delegation) CheckUse(action, resource string, span records.Span) error 
 func (d *Delegation) checkStands(span records.Span) error {
 	if span.Lo < d.NotBefore || span.Hi > d.NotAfter {
 		return fault.New(CodeNotAuthorised, "delegation %s holds from %s to %s, which does not cover %s to %s.",
-			d.ID, when(d.NotBefore), when(d.NotAfter), when(span.Lo), when(span.Hi))
+			d.ID, kit.When(d.NotBefore), kit.When(d.NotAfter), kit.When(span.Lo), kit.When(span.Hi))
 	}
 	return d.CheckChain(span)
 }

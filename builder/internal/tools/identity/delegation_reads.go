@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -59,7 +60,7 @@ func (t tools) getDelegation(ctx context.Context, in delegationName) (judgedDele
 	out := judgedDelegation{
 		verdict: verdictOf(now, d.checkStands(records.Instant(now))), ID: d.ID, PrincipalKey: d.Delegator.Key, Organisation: cleanIfAny(d.Delegator.Organisation),
 		Delegate: d.To.DID(), DelegateKey: d.DelegateKey, Actions: cleanAll(d.Actions, maxPattern), Resources: cleanAll(d.Resources, maxPattern),
-		NotBefore: when(d.NotBefore), NotAfter: when(d.NotAfter), Remaining: d.Remaining, Purpose: d.Purpose, Limit: (*shownLimit)(d.Limit), UTxO: d.UTxO.Ref,
+		NotBefore: kit.When(d.NotBefore), NotAfter: kit.When(d.NotAfter), Remaining: d.Remaining, Purpose: d.Purpose, Limit: (*shownLimit)(d.Limit), UTxO: d.UTxO.Ref,
 	}
 	if d.From != nil {
 		out.Delegator = d.From.DID()
@@ -94,7 +95,7 @@ func (t tools) checkDelegationUse(ctx context.Context, in delegationUse) (verdic
 	}
 	for _, hash := range hashes {
 		if depth := after[hash] + 1; depth < in.Depth {
-			return verdictOf(at, fmt.Errorf("it rests on transaction %s, which has %d of %d confirmations.", hash, depth, in.Depth)), nil
+			return verdictOf(at, fmt.Errorf("it rests on transaction %s, which has %d of %d confirmations", hash, depth, in.Depth)), nil
 		}
 	}
 	return verdictOf(at, nil), nil

@@ -3,6 +3,7 @@ package identity
 import (
 	"fmt"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
@@ -67,16 +68,16 @@ func (in revocation) apply(c *change) (err error) {
 	}
 	switch from, earliest := status.InvalidFrom, c.agent.CreatedAt-hour; {
 	case from == nil && status.Reason == records.KeyCompromise:
-		return fault.Invalid("invalid_from", "is required for keyCompromise: give the earliest time at which the key may have been taken, from %s to %s.", when(earliest), when(c.Lo))
+		return fault.Invalid("invalid_from", "is required for keyCompromise: give the earliest time at which the key may have been taken, from %s to %s.", kit.When(earliest), kit.When(c.Lo))
 	case from != nil && (*from < earliest || *from > c.Lo):
-		return fault.Invalid("invalid_from", "must be from %s to %s.", when(earliest), when(c.Lo))
+		return fault.Invalid("invalid_from", "must be from %s to %s.", kit.When(earliest), kit.When(c.Lo))
 	case !in.Successor.IsZero() && !in.Actor.isController():
 		return fault.Invalid("successor", "only the controller names one. It can do so afterwards, with vector_build_identity_set_successor.")
 	}
 	c.next = c.agent.Tombstone(status)
 	c.summary = "Revokes the agent and its subagents. This cannot be undone. The controller can then reclaim the deposit."
 	if status.InvalidFrom != nil {
-		c.summary += fmt.Sprintf(" Its signatures and attestations since %s become void.", when(*status.InvalidFrom))
+		c.summary += fmt.Sprintf(" Its signatures and attestations since %s become void.", kit.When(*status.InvalidFrom))
 	}
 	return c.nameSuccessor(in.Successor)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
@@ -71,7 +72,7 @@ func (p *plan) agrees(identity *records.Identity, field string, party *records.P
 	case party.Signer.Kind != records.SignerKey && party.Role > records.Responsible:
 		return fault.Invalid(field+".signer", "a %s party must be a key.", party.Role)
 	case party.NotAfter != nil && *party.NotAfter <= party.NotBefore:
-		return fault.Invalid(field+".not_after", "is %s, and must be after not_before, %s.", when(*party.NotAfter), when(party.NotBefore))
+		return fault.Invalid(field+".not_after", "is %s, and must be after not_before, %s.", kit.When(*party.NotAfter), kit.When(party.NotBefore))
 	}
 	return p.signsFor(identity, field, party.Signer, roleOf(*party))
 }
@@ -150,7 +151,7 @@ func (c *change) exercise(field string, choice partyChoice, right records.Rights
 	switch {
 	case len(chosen) == 0:
 		return 0, fault.New(CodeNotAuthorised, "%s: names no party of %s that has the %s right from %s to %s. vector_resolve_did lists the parties.",
-			field, c.agent.DID(), records.RightNames.Of(right), when(c.Lo), when(c.Hi))
+			field, c.agent.DID(), records.RightNames.Of(right), kit.When(c.Lo), kit.When(c.Hi))
 	case len(chosen) > 1 && choice.Signer == nil:
 		return 0, fault.Invalid(field, "could be any of the parties %v. Give its signer too.", chosen)
 	}

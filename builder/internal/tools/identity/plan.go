@@ -103,7 +103,7 @@ func (t tools) build(ctx context.Context, r request, fill func(*plan) error) (bu
 	if err := kit.AddScripts(ctx, t.directory.scripts, p.Snapshot, &p.intent, p.contract); err != nil {
 		return built{}, err
 	}
-	out := built{Deposit: p.deposit, ValidFrom: when(p.Lo), ValidTo: when(p.Hi)}
+	out := built{Deposit: p.deposit, ValidFrom: kit.When(p.Lo), ValidTo: kit.When(p.Hi)}
 	if out.Built, err = t.Build(ctx, p.Snapshot, r.Payer, p.intent, p.summary); err != nil {
 		return built{}, err
 	}

@@ -3,7 +3,9 @@ package identity
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"strings"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
@@ -59,7 +61,7 @@ func whenIfAny(t *records.Timestamp) tool.Time {
 	if t == nil {
 		return tool.Time{}
 	}
-	return when(*t)
+	return kit.When(*t)
 }
 
 func didIfAny(id *cardano.Hash32) records.DID {
@@ -118,16 +120,16 @@ func showIdentity(agent *Agent) *shownIdentity {
 		}),
 		Parties: mapped(agent.Parties, func(p records.Party) shownParty {
 			return shownParty{
-				p.Role.String(), p.Signer.String(), cleanIfAny(p.Organisation), when(p.NotBefore), whenIfAny(p.NotAfter),
+				p.Role.String(), p.Signer.String(), cleanIfAny(p.Organisation), kit.When(p.NotBefore), whenIfAny(p.NotAfter),
 				records.RightNames.In(p.Rights), whenIfAny(p.RemovalAfter),
 			}
 		}),
 		Holds: mapped(agent.Status.Holds, func(h records.Hold) shownHold {
-			return shownHold{h.By.String(), h.Reason.String(), when(h.Since), when(h.Until)}
+			return shownHold{h.By.String(), h.Reason.String(), kit.When(h.Since), kit.When(h.Until)}
 		}),
 	}
 	if agent.Recovery != nil {
-		shown.Recovery = &shownRecovery{agent.Recovery.NewController, when(agent.Recovery.EffectiveAfter)}
+		shown.Recovery = &shownRecovery{agent.Recovery.NewController, kit.When(agent.Recovery.EffectiveAfter)}
 	}
 	if agent.Parent != nil {
 		shown.Parent = agent.Parent.DID()
@@ -145,14 +147,14 @@ type verdict struct {
 // verdictOf is valid unless there is an objection.
 func verdictOf(at records.Timestamp, objection error) verdict {
 	if objection != nil {
-		return verdict{Reason: objection.Error(), At: when(at)}
+		return verdict{Reason: strings.TrimSuffix(objection.Error(), "."), At: kit.When(at)}
 	}
-	return verdict{Valid: true, At: when(at)}
+	return verdict{Valid: true, At: kit.When(at)}
 }
 
 func (v verdict) Text() string {
 	if v.Valid {
 		return "Valid at " + v.At.String() + "."
 	}
-	return "NOT valid at " + v.At.String() + ": " + v.Reason
+	return "NOT valid at " + v.At.String() + ": " + v.Reason + "."
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -80,7 +81,7 @@ func (p *plan) found(identity records.Identity, in founding) error {
 		return err
 	}
 	if !isAccountedFor(identity.Parties, p.Span) {
-		return fault.Invalid("parties", "an Accountable party must cover the whole of %s to %s.", when(p.Lo), when(p.Hi))
+		return fault.Invalid("parties", "an Accountable party must cover the whole of %s to %s.", kit.When(p.Lo), kit.When(p.Hi))
 	}
 	if guardians := p.guardians(identity.Parties); in.Threshold != nil {
 		identity.GuardianThreshold = *in.Threshold

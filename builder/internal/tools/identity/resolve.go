@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -66,7 +67,7 @@ func (t tools) resolve(ctx context.Context, in resolving) (resolution, error) {
 	standing, why := seen.agent.Standing(records.Instant(records.At(seen.moment)))
 	out := resolution{DID: agent.DID(), Status: standing.String(), Reason: why, At: tool.Time(seen.moment), Metadata: seen.metadata(), Record: showIdentity(seen.agent)}
 	if from, isVoided := agent.InvalidFrom(); isVoided {
-		out.InvalidFrom = when(from)
+		out.InvalidFrom = kit.When(from)
 	}
 	if out.Metadata.Deactivated = standing.HasEnded(); !standing.HasEnded() {
 		out.Document = documentOf(in.DID, seen.agent.Identity)
@@ -120,7 +121,7 @@ func (t tools) versionOf(ctx context.Context, found *Records, agent *Agent, in r
 		return seen, nil
 	}
 	if in.Time != nil {
-		if seen.moment = time.Time(when(*in.Time.timestamp())); seen.moment.After(found.Now()) {
+		if seen.moment = time.Time(kit.When(*in.Time.timestamp())); seen.moment.After(found.Now()) {
 			return seen, fault.New(CodeBehind, "%s is after the newest block, of %s, so what held then is not settled. Leave the time out for the present state.", seconds(seen.moment), seconds(found.Now()))
 		}
 	}

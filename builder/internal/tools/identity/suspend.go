@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
@@ -35,7 +36,7 @@ func (in suspension) apply(c *change) (err error) {
 	case in.Days != nil:
 		hold.Until = c.Lo + records.Timestamp(*in.Days)*day
 	case hold.Until <= c.Hi || hold.Until > latest:
-		return fault.Invalid("until", "must be after %s, when this transaction expires, and no later than %s.", when(c.Hi), when(latest))
+		return fault.Invalid("until", "must be after %s, when this transaction expires, and no later than %s.", kit.When(c.Hi), kit.When(latest))
 	}
 	if hold.Reason, err = lookUp("reason", records.SuspendReasons, in.Reason); err != nil {
 		return err
@@ -47,7 +48,7 @@ func (in suspension) apply(c *change) (err error) {
 	if len(c.next.Status.Holds) > maxHolds {
 		return fault.New(CodeWrongState, "the agent has %d holds already, which is the most.", maxHolds)
 	}
-	c.summary = fmt.Sprintf("Suspends the agent, its subagents and its delegations until %s, unless the same actor lifts the hold sooner.", when(hold.Until))
+	c.summary = fmt.Sprintf("Suspends the agent, its subagents and its delegations until %s, unless the same actor lifts the hold sooner.", kit.When(hold.Until))
 	return nil
 }
 

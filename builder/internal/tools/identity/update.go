@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -155,11 +156,11 @@ type partyNotice struct {
 
 func (n partyNotice) edit(c *change, field string, party *records.Party) error {
 	if party.RemovalAfter != nil {
-		return fault.Invalid(field, "this party has had its notice: it can be removed from %s.", when(*party.RemovalAfter))
+		return fault.Invalid(field, "this party has had its notice: it can be removed from %s.", kit.When(*party.RemovalAfter))
 	}
 	earliest := c.Hi + notice
 	if party.RemovalAfter = new(n.RemovalAfter.or(earliest)); *party.RemovalAfter < earliest {
-		return fault.Invalid(field+".removal_after", "must be %s or later: 7 days after this transaction expires.", when(earliest))
+		return fault.Invalid(field+".removal_after", "must be %s or later: 7 days after this transaction expires.", kit.When(earliest))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -41,16 +42,16 @@ func (t tools) verifySignature(ctx context.Context, in signatureCheck) (verdict,
 		seen, err := t.versionOf(ctx, found, agent, resolving{Time: in.At})
 		switch {
 		case fault.CodeOf(err) == fault.NotFound:
-			return verdictOf(at, errors.New("the agent was not yet registered.")), nil
+			return verdictOf(at, errors.New("the agent was not yet registered")), nil
 		case err != nil:
 			return verdict{}, err
 		case seen.moment.Equal(seen.past.versions[seen.number].since):
-			return verdictOf(at, errors.New("the record changed at that very time, so either version could apply.")), nil
+			return verdictOf(at, errors.New("the record changed at that very time, so either version could apply")), nil
 		}
 		then = seen.agent
 	}
 	if from, isVoided := agent.InvalidFrom(); isVoided && from <= at {
-		return verdictOf(at, fmt.Errorf("a revocation voids the agent's signatures from %s.", when(from))), nil
+		return verdictOf(at, fmt.Errorf("a revocation voids the agent's signatures from %s", kit.When(from))), nil
 	}
 	return verdictOf(at, in.objection(then, at, message)), nil
 }
@@ -81,9 +82,9 @@ func (in signatureCheck) objection(agent *Agent, at records.Timestamp, message [
 	}
 	switch i := indexOfKey(agent.Keys, in.Key.hash); {
 	case i < 0 || agent.Keys[i].Purposes&purpose == 0 || !isProven(agent.Keys[i], agent.DID()):
-		return fmt.Errorf("the agent did not list key %s for %s.", in.Key.hash, in.Purpose)
+		return fmt.Errorf("the agent did not list key %s for %s", in.Key.hash, in.Purpose)
 	case !verifies(agent.Keys[i], message, in.Signature):
-		return errors.New("the signature is not that key's, of these exact bytes.")
+		return errors.New("the signature is not that key's, of these exact bytes")
 	}
 	return nil
 }
