@@ -142,7 +142,8 @@ func (m *Market) vet(ctx context.Context, v venue, found *identity.Records, adve
 			plausible = append(plausible, a)
 		}
 	}
-	if err := m.learnAuthors(ctx, plausible...); err != nil {
+	// While Koios is down, the adverts that are known already can still be hired.
+	if err := m.learnAuthors(ctx, plausible...); err != nil && !slices.ContainsFunc(plausible, func(a advert) bool { return m.authorship(a) == nil }) {
 		return nil, err
 	}
 	for i := range offers {

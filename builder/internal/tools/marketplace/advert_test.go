@@ -206,6 +206,9 @@ func TestAnAdvertWaitsForKoios(t *testing.T) {
 	w.Refuses("post_escrow", by(w.Buyer).With(markettest.Order(advert)), marketplace.CodeIndexBehind, "Try again")
 	require.NoError(t, w.Disrupt(devnet.Disruption{Service: devnet.Koios, Fault: devnet.RateLimit}))
 	w.Refuses("list_suppliers", nil, chain.Unavailable, "Koios")
+	w.Advertise(nil)
+	listed := suppliers(w, nil)
+	assert.Equal(t, []int{1, 1}, []int{len(listed.Suppliers), listed.Unproven})
 }
 
 func TestAnAdvertsDetailMustMatchItsHash(t *testing.T) {

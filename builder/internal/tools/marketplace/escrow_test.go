@@ -217,6 +217,17 @@ func TestAbsenceSettlesNothing(t *testing.T) {
 	assert.Equal(t, "Open", status(w, ref).State)
 }
 
+func TestASubmitThatKoiosKeepsAfterARollbackIsPassedOver(t *testing.T) {
+	w := markettest.Start(t)
+	ref := w.Post(w.Advertise(nil)).EscrowRef
+	r, _ := w.Serve(ref)
+	w.LagKoios(devnet.KoiosLag{Frozen: true})
+	require.NoError(t, w.RollBack(devnet.Rollback{Blocks: 1, Drop: true}))
+	w.Wait(3 * time.Minute)
+	again := w.Do("submit", w.Signed(r), w.Supplier)
+	assert.Equal(t, escrowStatus{"Submitted", "matched", "accept", ref, again.UTxORef, cardano.Hash32{}}, status(w, ref))
+}
+
 func BenchmarkEscrow(b *testing.B) {
 	for _, others := range []int{0, 5000} {
 		w := markettest.Start(b)

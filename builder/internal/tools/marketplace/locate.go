@@ -148,7 +148,8 @@ func (m *Market) locateSpent(ctx context.Context, v venue, in locator, hint card
 			return s, nil
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(e escrow) bool { return e.State <= s.State && e.utxo.Ref != in.Escrow })
+	// What Koios shows may have been rolled back, so any step beyond the one asked about counts.
+	candidates = slices.DeleteFunc(candidates, func(e escrow) bool { return e.State <= seen.State && e.utxo.Ref != in.Escrow })
 	switch {
 	case len(candidates) > 0:
 		return s.guess(candidates, hint), nil

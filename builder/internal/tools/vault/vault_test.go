@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed/markettest"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
@@ -132,6 +133,28 @@ func TestVaultOfAnAgent(t *testing.T) {
 	w.Serve(paid.EscrowRef)
 	w.Do("accept", markettest.On(w.Buyer, paid.EscrowRef), w.Buyer, w.delegate)
 	w.closeAll(args{"owner_did": middle.String()}, w.owner, testbed.NewWallet("middle"))
+}
+
+func TestEveryBuildCanBeReplaced(t *testing.T) {
+	w := start(markettest.Start(t))
+	retry := func(name string, arguments args, signers ...testbed.Wallet) markettest.Built {
+		first := markettest.Call[markettest.Built](w.World, name, markettest.By(signers[0]).With(arguments))
+		second := w.Do(name, arguments.With(args{"replaces": first.TxHash.String()}), signers...)
+		for _, signer := range signers {
+			first.TxCBOR = signer.Sign(t, first.TxCBOR)
+		}
+		assert.Equal(t, chain.InputsSpent, fault.CodeOf(w.Client.Submit(t.Context(), first.TxCBOR)), name)
+		return second
+	}
+	opened := retry("vault_open", args{"delegation": w.PutDelegation("root", w.delegation()).String(), "amount": "20"}, w.owner)
+	paid := retry("vault_pay", w.order(opened.VaultRef), w.Buyer, w.delegate)
+	retry("vault_close", args{"vault_refs": paid.VaultRef.String()}, w.owner)
+	retry("claim", w.ClaimArgs(paid.EscrowRef), w.Supplier)
+	posted := retry("post_escrow", markettest.Order(w.advert), w.Buyer)
+	retry("submit", w.Signed(w.Claim(posted.EscrowRef)), w.Supplier)
+	retry("accept", markettest.On(w.Buyer, posted.EscrowRef), w.Buyer)
+	updated := retry("advert_update", args{"advert_ref": w.advert.String(), "model": "echo-2"}, w.Supplier)
+	retry("advert_retire", args{"advert_ref": updated.AdvertRef.String()}, w.Supplier)
 }
 
 func TestAVaultThatCouldNotPayIsNotOpened(t *testing.T) {
