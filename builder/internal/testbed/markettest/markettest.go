@@ -55,7 +55,7 @@ type World struct {
 	Contracts       network.Market
 	Buyer, Supplier testbed.Wallet
 	Agent           cardano.Hash32
-	// Endpoint is what adverts give. Nothing is there until a test sets it to its own server.
+	// Endpoint is what adverts give. A test that lists suppliers or sends a job sets it to its own server.
 	Endpoint string
 
 	t     testing.TB
@@ -116,6 +116,11 @@ func (w *World) Record(name string) records.Identity {
 func (w *World) Wait(d time.Duration) {
 	_, err := w.Advance(d)
 	require.NoError(w.t, err)
+}
+
+// FreezeKoios stops the index at the present block, or lets it catch up.
+func (w *World) FreezeKoios(frozen bool) {
+	require.NoError(w.t, w.LagKoios(devnet.KoiosLag{Frozen: frozen}))
 }
 
 // Balance is the coin of a wallet's key.

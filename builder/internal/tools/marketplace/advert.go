@@ -59,7 +59,7 @@ func (m *Market) advertAt(ctx context.Context, ref cardano.OutRef) (venue, adver
 	return v, a, err
 }
 
-// adverts lists those at the contracts that pass a test, cheapest first.
+// adverts lists those at the addresses that pass a test, cheapest first.
 func (m *Market) adverts(ctx context.Context, v venue, keep func(advert) bool, addresses ...cardano.Address) ([]advert, error) {
 	utxos, err := m.kit.ConfirmedAt(ctx, addresses...)
 	var adverts []advert

@@ -198,7 +198,7 @@ func TestOnlyTheSuppliersSignatureMakesAnAdvertAuthentic(t *testing.T) {
 
 func TestAnAdvertWaitsForKoios(t *testing.T) {
 	w, _ := serving(t)
-	w.LagKoios(devnet.KoiosLag{Frozen: true})
+	w.FreezeKoios(true)
 	advert := w.Advertise(nil)
 	assert.Len(t, suppliers(w, nil).Suppliers, 1, "its own builder knows who posted it")
 	w.Restart()

@@ -149,7 +149,7 @@ func TestAForgedSubmissionIsNotAccepted(t *testing.T) {
 	w.Refuses("accept", on(w.Buyer, cardano.OutRef{TxHash: settlement}), marketplace.CodeForged, "does not descend")
 
 	// Without Koios, whatever could cost the wallet more than a fee is still refused.
-	w.LagKoios(devnet.KoiosLag{Frozen: true})
+	w.FreezeKoios(true)
 	w.Refuses("accept", on(w.Buyer, w.Put(w.Contracts.Escrow, posted.LockLovelace-1, records.Encode(forged))), marketplace.CodeForged, "from your wallet")
 	forged.Refund = &records.Refund{Address: w.Supplier.Address}
 	w.Refuses("accept", on(w.Buyer, w.Put(w.Contracts.Escrow, posted.LockLovelace, records.Encode(forged))), marketplace.CodeForged, "neither this wallet nor a vault")
@@ -171,7 +171,7 @@ func TestAnEscrowIsFoundAmongCopies(t *testing.T) {
 
 func TestAJobIsSettledWithoutKoios(t *testing.T) {
 	for name, fail := range map[string]func(*markettest.World){
-		"behind": func(w *markettest.World) { w.LagKoios(devnet.KoiosLag{Frozen: true}) },
+		"behind": func(w *markettest.World) { w.FreezeKoios(true) },
 		"down": func(w *markettest.World) {
 			require.NoError(t, w.Disrupt(devnet.Disruption{Service: devnet.Koios, Fault: devnet.RateLimit}))
 		},
@@ -207,11 +207,11 @@ func TestAbsenceSettlesNothing(t *testing.T) {
 	w.Refuses("get_escrow", args{"escrow_ref": advert.String()}, fault.NotFound, "not an escrow")
 
 	ref := w.Post(advert).EscrowRef
-	w.LagKoios(devnet.KoiosLag{Frozen: true})
+	w.FreezeKoios(true)
 	w.Wait(time.Hour)
 	w.Do("reclaim", on(w.Buyer, ref), w.Buyer)
 	assert.Equal(t, "Gone", status(w, ref).State)
-	w.LagKoios(devnet.KoiosLag{})
+	w.FreezeKoios(false)
 	assert.Equal(t, "Reclaimed", status(w, ref).State)
 	require.NoError(t, w.RollBack(devnet.Rollback{Blocks: 1, Drop: true}))
 	assert.Equal(t, "Open", status(w, ref).State)
@@ -221,7 +221,7 @@ func TestASubmitThatKoiosKeepsAfterARollbackIsPassedOver(t *testing.T) {
 	w := markettest.Start(t)
 	ref := w.Post(w.Advertise(nil)).EscrowRef
 	r, _ := w.Serve(ref)
-	w.LagKoios(devnet.KoiosLag{Frozen: true})
+	w.FreezeKoios(true)
 	require.NoError(t, w.RollBack(devnet.Rollback{Blocks: 1, Drop: true}))
 	w.Wait(3 * time.Minute)
 	again := w.Do("submit", w.Signed(r), w.Supplier)
@@ -237,12 +237,19 @@ func BenchmarkEscrow(b *testing.B) {
 		w.Wait(time.Second)
 		ref := w.Post(advert).EscrowRef
 		w.Serve(ref)
+		b.Run(fmt.Sprintf("first get_escrow beside %d others", others), func(b *testing.B) {
+			for b.Loop() {
+				w.Wait(0)
+				w.Restart()
+				status(w, ref)
+			}
+		})
 		for name, arguments := range map[string]args{
 			"post_escrow": by(w.Buyer).With(markettest.Order(advert)), "get_escrow": {"escrow_ref": ref.String()}, "accept": on(w.Buyer, ref),
 		} {
 			b.Run(fmt.Sprintf("%s beside %d others", name, others), func(b *testing.B) {
 				for b.Loop() {
-					w.Wait(0)
+					w.Wait(0) // a new block, so that no earlier answer of the node is shared
 					markettest.Call[struct{}](w, name, arguments)
 				}
 			})

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed/markettest"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/marketplace"
@@ -146,7 +145,7 @@ func TestRefundedJobs(t *testing.T) {
 	assert.Equal(t, "Refunded", status(w, ref).State)
 
 	// Koios is held back, since it would show that these were never posted.
-	w.LagKoios(devnet.KoiosLag{Frozen: true})
+	w.FreezeKoios(true)
 	ref = w.Put(w.Contracts.Escrow, 5*ap3x, records.Encode(retired.Submitted(now, cardano.Hash32{1})))
 	w.Refuses("refund_revoked", on(w.Buyer, ref), marketplace.CodeWrongState, "its Submit stands")
 	backdated := ended("revoked", records.IdentityStatus{Standing: records.Revoked, Reason: 1, At: now, InvalidFrom: &now})
@@ -167,7 +166,7 @@ func TestFirstMarketplaceIsSettled(t *testing.T) {
 	put := func(e records.Escrow) cardano.OutRef {
 		return w.Put(w.Contracts.LegacyEscrow, 5*ap3x, records.Encode(records.LegacyEscrow(e)))
 	}
-	w.LagKoios(devnet.KoiosLag{Frozen: true})
+	w.FreezeKoios(true)
 	submitted := escrow.Submitted(records.At(testbed.GoldenTime), cardano.Hash32{1})
 	w.Do("accept", on(w.Buyer, put(submitted)), w.Buyer)
 	w.Wait(10 * time.Minute)

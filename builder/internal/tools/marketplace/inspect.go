@@ -67,7 +67,7 @@ func (m *Market) viewOf(env ledger.Env, o offer) advertView {
 }
 
 func (a advertView) text() string {
-	return a.summary.String() + "\n" + kit.Rows(
+	return a.String() + "\n" + kit.Rows(
 		row("Listed", strconv.FormatBool(a.Listed)), row("Problem", a.Problem), row("Posted by its supplier", strconv.FormatBool(a.Authentic)),
 		row("Advert status", a.Status), row("Supplier key", a.Supplier.String()),
 		row("Price", a.Price.String()), row("Supplier bond", a.SupplierBond.String()), row("Buyer bond", a.BuyerBond.String()),

@@ -100,13 +100,23 @@ func (m *Market) locate(ctx context.Context, in locator, hint cardano.OutRef) (v
 	if err != nil {
 		return v, standing{}, err
 	}
-	utxos, err := m.kit.ConfirmedByRef(ctx, in.Escrow)
-	if err != nil {
-		return v, standing{}, err
+	refs := []cardano.OutRef{in.Escrow}
+	last, wasTraced := m.traced.Get(in.Escrow)
+	if wasTraced {
+		refs = append(refs, last.utxo.Ref)
 	}
-	if len(utxos) == 0 {
+	utxos, err := m.kit.ConfirmedByRef(ctx, refs...)
+	switch {
+	case err != nil:
+		return v, standing{}, err
+	case len(utxos) == 0:
 		s, err := m.locateSpent(ctx, v, in, hint)
+		if err == nil && s.unspent && s.evidence == proven && s.utxo.Ref != in.Escrow {
+			m.traced.Add(in.Escrow, s)
+		}
 		return v, s, err
+	case utxos[0].Ref != in.Escrow:
+		return v, last, nil // so polling a job that has not moved asks nothing of Koios
 	}
 	e, err := v.escrowOf(utxos[0])
 	if err != nil {

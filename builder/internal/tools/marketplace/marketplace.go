@@ -63,9 +63,11 @@ type Market struct {
 	// authentic says of an advert whether its supplier signed the transaction that made it.
 	authentic *lru.Cache[cardano.OutRef, bool]
 	sightings *lru.Cache[cardano.OutRef, sighting]
-	probes    *lru.Cache[string, probe]
-	jobIDs    *lru.Cache[string, string]
-	sending   singleflight.Group
+	// traced holds where an escrow was last proved to be.
+	traced  *lru.Cache[cardano.OutRef, standing]
+	probes  *lru.Cache[string, probe]
+	jobIDs  *lru.Cache[string, string]
+	sending singleflight.Group
 }
 
 // New does no I/O.
@@ -75,6 +77,7 @@ func New(k *kit.Kit, identities *identity.Directory, scripts *validators.Source)
 		transactions: remember[cardano.Hash32, *pastTx](2048),
 		authentic:    remember[cardano.OutRef, bool](32768),
 		sightings:    remember[cardano.OutRef, sighting](4096),
+		traced:       remember[cardano.OutRef, standing](1024),
 		probes:       remember[string, probe](1024),
 		jobIDs:       remember[string, string](4096),
 	}

@@ -11,10 +11,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
-// rollbackMargin allows for a transaction that moved to a lower block after Koios
-// first gave its height.
-const rollbackMargin = 30
-
 // traceBack finds the post from which an output descends, and refuses one that was
 // written in a later state. If Koios cannot say, the standing is left without an origin.
 func (m *Market) traceBack(ctx context.Context, v venue, s *standing, e escrow) error {
@@ -85,23 +81,22 @@ func (s pastSpend) action() (records.EscrowAction, bool) {
 func (m *Market) traceForward(ctx context.Context, v venue, s *standing, height uint64, candidates []escrow) ([]escrow, error) {
 	address := s.utxo.Address
 	history, err := m.kit.AddressTxs(ctx, chain.HistoryQuery{
-		Addresses: []cardano.Address{address}, FromHeight: height - min(height, rollbackMargin), OldestFirst: true, Limit: maxHistory,
+		Addresses: []cardano.Address{address}, FromHeight: height, OldestFirst: true, Limit: maxHistory,
 	})
 	if err != nil {
 		return candidates, err
 	}
+	if !slices.ContainsFunc(history.Txs, func(t chain.TxSummary) bool { return t.Hash == s.utxo.Ref.TxHash }) {
+		m.transactions.Remove(s.utxo.Ref.TxHash) // a rollback has moved it, so the next call asks for its block again
+	}
 	var hashes []cardano.Hash32
 	unknown := 0
 	for _, t := range history.Txs {
-		if t.Hash == s.utxo.Ref.TxHash {
-			height = t.Height
+		if !m.transactions.Contains(t.Hash) {
+			unknown++
 		}
-	}
-	for _, t := range history.Txs {
-		if t.Height >= height && unknown < maxLookups {
-			if hashes = append(hashes, t.Hash); !m.transactions.Contains(t.Hash) {
-				unknown++
-			}
+		if unknown <= maxLookups {
+			hashes = append(hashes, t.Hash)
 		}
 	}
 	spenders := map[cardano.OutRef]*pastTx{}

@@ -79,15 +79,14 @@ func (t *tools) get(ctx context.Context, in query) (out vaultList, err error) {
 	return out, nil
 }
 
-// find lists the vaults that can pay most first, and refunds last.
+// find lists the largest vaults first, and refunds last.
 func (t *tools) find(ctx context.Context, in query) (vaults []vault, err error) {
 	contracts, err := t.market.Contracts(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if in.Vault != (cardano.OutRef{}) {
-		_, vaults, err = t.vaultsAt(ctx, contracts, view.Query{}, in.Vault)
-		return vaults, err
+		return t.vaultsAt(ctx, contracts, cardano.Hash32{}, in.Vault)
 	}
 	snapshot, err := t.kit.View(ctx, view.Query{Addresses: []cardano.Address{contracts.Vault.Address()}})
 	if err != nil {

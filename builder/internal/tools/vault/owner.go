@@ -11,7 +11,6 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/marketplace"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
-	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -132,8 +131,7 @@ func (t *tools) close(ctx context.Context, in closeArguments) (kit.Built, error)
 	if err != nil {
 		return kit.Built{}, err
 	}
-	query := marketplace.Query(in.Payer, contracts.Vault)
-	_, vaults, err := t.vaultsAt(ctx, contracts, view.Query{Replaces: query.Replaces}, in.Vaults...)
+	vaults, err := t.vaultsAt(ctx, contracts, in.Replaces, in.Vaults...)
 	if err != nil {
 		return kit.Built{}, err
 	}
@@ -144,8 +142,7 @@ func (t *tools) close(ctx context.Context, in closeArguments) (kit.Built, error)
 			wanted.Agents = append(wanted.Agents, v.Owner.Agent)
 		}
 	}
-	query.Refs = slices.Concat(query.Refs, in.Vaults)
-	found, err := t.identities.Read(ctx, wanted, query)
+	found, err := t.identities.Read(ctx, wanted, marketplace.Query(in.Payer, contracts.Vault, in.Vaults...))
 	if err != nil {
 		return kit.Built{}, err
 	}

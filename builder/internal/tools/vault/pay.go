@@ -11,7 +11,6 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/marketplace"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
-	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -47,7 +46,7 @@ func (t *tools) pay(ctx context.Context, in payArguments) (paid, error) {
 	if err != nil {
 		return paid{}, err
 	}
-	_, vaults, err := t.vaultsAt(ctx, contracts, view.Query{Replaces: in.Query().Replaces}, in.Vault)
+	vaults, err := t.vaultsAt(ctx, contracts, in.Replaces, in.Vault)
 	if err != nil {
 		return paid{}, err
 	}

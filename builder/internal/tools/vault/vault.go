@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
@@ -73,12 +72,11 @@ func vaultOf(contracts network.Market, utxo cardano.UTxO) (vault, error) {
 	return vault{datum, utxo}, nil
 }
 
-// vaultsAt reads unspent vaults in a view that also answers the query.
-func (t *tools) vaultsAt(ctx context.Context, contracts network.Market, query view.Query, refs ...cardano.OutRef) (*view.Snapshot, []vault, error) {
-	query.Refs = slices.Concat(query.Refs, refs)
-	snapshot, err := t.kit.View(ctx, query)
+// vaultsAt reads unspent vaults, leaving out the transaction that a build replaces.
+func (t *tools) vaultsAt(ctx context.Context, contracts network.Market, replaces cardano.Hash32, refs ...cardano.OutRef) ([]vault, error) {
+	snapshot, err := t.kit.View(ctx, view.Query{Refs: refs, Replaces: replaces})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	vaults := make([]vault, len(refs))
 	for i, ref := range refs {
@@ -87,10 +85,10 @@ func (t *tools) vaultsAt(ctx context.Context, contracts network.Market, query vi
 			vaults[i], err = vaultOf(contracts, utxo)
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	return snapshot, vaults, nil
+	return vaults, nil
 }
 
 func sameOwner(a, b records.Delegator) bool { return bytes.Equal(records.Encode(a), records.Encode(b)) }
