@@ -1,7 +1,7 @@
 # gouroboros needs a recent Go. Any Go from 1.21 on downloads this one by itself.
 export GOTOOLCHAIN := go1.27.3
 
-VERSION ?= 0.1.0
+VERSION ?= 0.2.0
 LDFLAGS := -s -w -X github.com/vectormcp/vector-mcp/pkg/version.Number=$(VERSION)
 MODULES := ./pkg/... ./builder/... ./signer/... ./e2e/...
 LINTER  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -2,4 +2,4 @@
 package version
 
 // Number is the release. The Makefile's VERSION overrides it at link time.
-var Number = "0.1.0"
+var Number = "0.2.0"
