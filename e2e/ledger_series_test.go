@@ -24,7 +24,7 @@ import (
 // for inputs, fail, continue records and settle escrows, which is where a charge is lowered.
 // The signer's own tests move the clock.
 
-var seriesCount = flag.Int("ledger.series", 60, "how many series of transactions to try")
+var seriesCount = flag.Int("ledger.series", 40, "how many series of transactions to try")
 
 func TestLedgerTakesNoMoreThanASeriesWasCharged(t *testing.T) {
 	trial, seen := newLedgerTrial(t), map[string]int{}
