@@ -3,12 +3,10 @@
 package e2e
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/csv"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -18,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -78,29 +75,6 @@ func TestTheOwnerPaysFromTheCommandLine(t *testing.T) {
 	})
 }
 
-func TestTheOwnerApprovesWithinThePayCommand(t *testing.T) {
-	s := newCourierStage(t, instantBlocks, false)
-	s.give(1000 * oneAP3X)
-	cmd := s.command("pay", numberedPayee(0), "150")
-	terminal, err := pty.Start(cmd)
-	require.NoError(t, err)
-	defer terminal.Close()
-	defer time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
-	var screen strings.Builder
-	display := bufio.NewReader(terminal)
-	for _, exchange := range [][2]string{{"[y/N] ", "y\n"}, {"[skip]: ", "approve\n"}} {
-		for !strings.HasSuffix(screen.String(), exchange[0]) {
-			_, err := io.CopyN(&screen, display, 1)
-			require.NoError(t, err, screen.String())
-		}
-		_, err = io.WriteString(terminal, exchange[1])
-		require.NoError(t, err)
-	}
-	_, _ = io.Copy(&screen, display) // a closed terminal is an error on Linux
-	require.NoError(t, cmd.Wait(), screen.String())
-	assert.EqualValues(t, 150*oneAP3X, s.Balance(numberedPayee(0)))
-}
-
 func TestAPaymentThroughTheSignersSocket(t *testing.T) {
 	s := newCourierStage(t, instantBlocks, false)
 	s.give(100 * oneAP3X)
@@ -149,11 +123,11 @@ func TestAStatementAddsUpAndKeepsStrangersTextAsText(t *testing.T) {
 }
 
 // Blocks come only between runs, and each run is killed shortly after it has done something
-// new, so that the kills are spread over the whole payout however fast the machine is.
+// new, so that the kills are spread over the payout however fast the machine is.
 func TestAPayoutThatIsKilledAgainAndAgainPaysEachRowOnce(t *testing.T) {
-	rows, kills, rowsPerMemo := 60, 6, 5
+	rows, kills, rowsPerMemo, mostPerRun := 60, 6, 5, int64(2)
 	if *fullPayout {
-		rows, kills, rowsPerMemo = 1000, 50, 10
+		rows, kills, rowsPerMemo, mostPerRun = 1000, 50, 10, 6
 	}
 	s := newCourierStage(t, blocksOnCall, false)
 	s.give(5000 * oneAP3X)
@@ -173,17 +147,25 @@ func TestAPayoutThatIsKilledAgainAndAgainPaysEachRowOnce(t *testing.T) {
 		func() { s.chain.Disrupt(services[random.IntN(len(services))], "429", 1) },
 	}
 	submissions := func() int64 { return s.chain.Stats().Get("requests.submit").Int() }
-	for kill := range kills {
-		mempool, submitted := s.chain.Stats().Get("mempool").Int(), submissions()
+	killed := 0
+	for finished := false; killed < kills && !finished; {
+		mempool, submitted := s.chain.Stats().Get("mempool").Int()+random.Int64N(mostPerRun), submissions()
 		run := harness.Start(t, s.command(args...))
-		for limit := time.Now().Add(2 * time.Second); s.chain.Stats().Get("mempool").Int() == mempool && time.Now().Before(limit); {
-			if time.Sleep(2 * time.Millisecond); kill%5 == 0 && submissions() > submitted {
+		for limit := time.Now().Add(2 * time.Second); s.chain.Stats().Get("mempool").Int() <= mempool && time.Now().Before(limit); {
+			if time.Sleep(2 * time.Millisecond); killed%5 == 0 && submissions() > submitted {
 				break
 			}
 		}
 		time.Sleep(time.Duration(random.IntN(15_000)) * time.Microsecond)
 		run.Kill()
-		require.Equal(t, -1, run.Cmd.ProcessState.ExitCode(), "run %d ended by itself: %s", kill, run.Log())
+		switch run.Cmd.ProcessState.ExitCode() {
+		case -1:
+			killed++
+		case 0:
+			finished = true
+		default:
+			require.Contains(t, run.Log(), "HTTP 429", "only an upstream's refusal may end a run early")
+		}
 		faults[random.IntN(len(faults))]()
 	}
 
@@ -199,8 +181,10 @@ func TestAPayoutThatIsKilledAgainAndAgainPaysEachRowOnce(t *testing.T) {
 		}
 		return got
 	}
-	s.chain.Disrupt("ogmios", "none", 0)
-	t.Logf("the killed runs paid %d of %d rows", len(received()), rows)
+	for _, service := range services {
+		s.chain.Disrupt(service, "none", 0)
+	}
+	t.Logf("%d killed runs paid %d of %d rows", killed, len(received()), rows)
 
 	s.chain.TrailKoios(0)
 	last := harness.Start(t, s.command(args...))

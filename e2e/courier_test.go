@@ -181,3 +181,30 @@ func TestABuilderTakesASignerOnlyWhereThatIsSafe(t *testing.T) {
 	assert.Contains(t, refusal.Text, "VECTOR_SIGNER_MNEMONIC_FILE")
 	keyless.OK("vector_get_balance", harness.Args{"address": numberedPayee(0)})
 }
+
+func TestExecuteSignsWithTheKeysThatItIsGiven(t *testing.T) {
+	s := newCourierStage(t, instantBlocks, false)
+	agent := s.window()
+	keyHash := func(name string) string {
+		return s.signer.OK("vector_signer_get_public_key", harness.Args{"key": name}).Get("keyHash").Str
+	}
+	pot := agent.OK("vector_make_shared_wallet", harness.Args{"keys": []string{keyHash("shared-0"), keyHash("shared-1")}, "required": 2}).Get("address").Str
+	s.give(100 * oneAP3X)
+	agent.OK("vector_execute", harness.Args{"txHash": agent.OK("vector_build_send_apex", payTo(pot, "50")).Get("txHash").Str})
+	hash := agent.OK("vector_build_send_apex", harness.Args{"changeAddress": pot, "recipientAddress": numberedPayee(0), "amount": 5}).Get("txHash").Str
+	assert.Contains(t, agent.Refused("vector_execute", harness.Args{"txHash": hash}).Text, "does not need the wallet's key")
+
+	// A shared key's first spend is held.
+	approved := func(key string) harness.Result {
+		arguments := harness.Args{"txHash": hash, "signerKeys": []string{key}}
+		answer := agent.Call("vector_execute", arguments)
+		if answer.Get("status").Str == "held" {
+			s.owner("approve", "--yes", hash)
+			answer = agent.Call("vector_execute", arguments)
+		}
+		return answer
+	}
+	assert.Equal(t, "needs_signatures", approved("shared-0").Code())
+	assertAnswer(t, approved("shared-1"), "confirmed", 600)
+	assert.EqualValues(t, 5*oneAP3X, s.Balance(numberedPayee(0)))
+}

@@ -12,15 +12,17 @@ import (
 
 const exitCodes = `
 Exit codes: 0 done, 1 failed, 2 bad input or not agreed to, 3 held for approval,
-4 refused by the signer, 5 the signer cannot be used, 6 not confirmed yet.
-After any failure it is safe to run the same command again.`
+4 refused by the signer, 5 the signer cannot be used, 6 locked, 7 not confirmed
+yet. After any failure it is safe to run the same command again.`
 
+// The codes up to exitLocked mean what the signer's do.
 const (
 	exitFailed = 1 + iota
 	exitBadInput
 	exitHeld
 	exitRefused
 	exitNoSigner
+	exitLocked
 	exitPending
 )
 
@@ -55,8 +57,10 @@ func ExitCode(err error) int {
 		return exitBadInput
 	case "refused", "denied":
 		return exitRefused
-	case link.Unavailable, codeLocked, "bad_configuration":
+	case link.Unavailable, "bad_configuration":
 		return exitNoSigner
+	case codeLocked:
+		return exitLocked
 	default:
 		return exitFailed
 	}

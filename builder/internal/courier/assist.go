@@ -37,7 +37,7 @@ const (
 
 	includeBytes = "includeCbor"
 	executeNext  = "Nothing is sent yet. Pass txHash to vector_execute."
-	severalKeys  = " It needs several keys: name this signer's in signerKeys. Other holders need txCbor, which includeCbor adds to a build."
+	severalKeys  = " It needs several keys: name each of this signer's in signerKeys, as in [\"wallet\", \"party-0\"]. Other holders need txCbor, which includeCbor adds to a build."
 )
 
 // schema is the part of a JSON schema that assist changes.

@@ -5,10 +5,12 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
@@ -49,11 +51,10 @@ func (c *Courier) remember(ctx context.Context, toolName string, arguments, resu
 func (c *Courier) execute(ctx context.Context, in executeArguments) (Answer, error) {
 	ctx, deadline, cancel := in.Begin(ctx)
 	defer cancel()
-	step, err := c.builtStep(ctx, strings.TrimPrefix(strings.ToLower(in.TxHash), "0x"))
+	step, err := c.builtStep(ctx, strings.TrimPrefix(strings.ToLower(in.TxHash), "0x"), in.Keys)
 	if err != nil {
 		return Answer{}, err
 	}
-	step.Keys = in.Keys
 	next, follows, err := followUp(step)
 	if err != nil {
 		return Answer{}, err
@@ -84,7 +85,7 @@ type buildResult struct {
 
 // builtStep finds a build by the start of its hash. One that was executed before is
 // found for good.
-func (c *Courier) builtStep(ctx context.Context, start string) (Step, error) {
+func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (Step, error) {
 	if !hashStart.MatchString(start) {
 		return Step{}, fault.Invalid("txHash", "must be the first 16 to 64 hex digits of a build's txHash.")
 	}
@@ -106,7 +107,17 @@ func (c *Courier) builtStep(ctx context.Context, start string) (Step, error) {
 		return Step{}, fault.Invalid("txHash", "%d builds start so. Give more digits.", len(found))
 	}
 	build := found[0]
-	return Step{Key: prefix + build.Details.String(), Details: build.Details, Tool: build.Tool, Arguments: build.Arguments, Covers: 1, Reason: build.Tool, built: &build.Attempts[0]}, nil
+	step := Step{
+		Key: prefix + build.Details.String(), Details: build.Details, Tool: build.Tool, Arguments: build.Arguments,
+		Covers: 1, Keys: keys, Reason: build.Tool, built: &build.Attempts[0],
+	}
+	// The wallet's signature would be charged to its budget even where nobody needs it.
+	needed, err := readAnswer[kit.Signers](build.Tool, step.built.Result)
+	own, _ := wallet.PaymentKey()
+	if err == nil && len(keys) == 0 && !build.Confirmed && !slices.ContainsFunc(needed.RequiredSigners, func(s ledger.Signer) bool { return s.Key == own }) {
+		err = fault.Invalid("signerKeys", `this transaction does not need the wallet's key. Name the signer's key that it needs, as in ["shared-0"].`)
+	}
+	return step, err
 }
 
 // followUp gives the step that the first one's build names as its second half.

@@ -13,9 +13,8 @@ import (
 
 // Why a step ends without confirming.
 const (
-	CodeCannotConfirm   fault.Code = "cannot_confirm"
-	CodeScriptFailed    fault.Code = "script_failed"
-	CodeNeedsSignatures fault.Code = "needs_signatures"
+	CodeCannotConfirm fault.Code = "cannot_confirm"
+	CodeScriptFailed  fault.Code = "script_failed"
 )
 
 const (
@@ -30,6 +29,12 @@ const (
 // send gets a signed transaction to the builder, making one first if need be.
 func (r *run) send(ctx context.Context) error {
 	if latest := r.latest(); latest != nil && len(latest.Witnesses) > 0 && !r.replace {
+		// A repeated vector_execute may name a key that the first call left out.
+		if len(r.unusedKeys()) > 0 {
+			if err := r.sign(ctx); err != nil {
+				return err
+			}
+		}
 		return r.submit(ctx)
 	}
 	select {
@@ -61,9 +66,6 @@ func (c *Courier) submitOnce(ctx context.Context, attempt journal.Attempt) (stan
 func (r *run) submit(ctx context.Context) error {
 	latest := r.latest()
 	receipt, err := r.submitOnce(ctx, *latest)
-	if receipt.Status == "needs_signatures" {
-		return fault.New(CodeNeedsSignatures, "transaction %s has this signer's witness, and needs others. It is sent once they have given theirs to vector_submit_transaction.", latest.Hash)
-	}
 	if r.accepted = err == nil; receipt.Status == tracker.Confirmed {
 		return r.confirm(ctx, latest.Hash)
 	}

@@ -2,6 +2,7 @@ package courier
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -43,7 +44,7 @@ func HoldOf(held error) (hold Hold) {
 
 type signRequest struct {
 	CBOR   cardano.Hex `json:"txCbor"`
-	Key    string      `json:"key,omitzero"`
+	Key    string      `json:"key"`
 	Reason string      `json:"reason,omitzero"`
 }
 
@@ -53,18 +54,25 @@ type signature struct {
 
 // sign can be repeated after a crash: the signer charges one transaction once.
 func (r *run) sign(ctx context.Context) error {
-	attempt, keys := *r.latest(), r.step.Keys
-	if len(keys) == 0 {
-		keys = []string{""}
-	}
-	for _, key := range keys {
+	attempts := slices.Clone(r.record.Attempts)
+	attempt := &attempts[len(attempts)-1]
+	for _, key := range r.unusedKeys() {
 		signed, err := Ask[signature](ctx, r.Signer, "vector_signer_sign", signRequest{CBOR: attempt.CBOR, Key: key, Reason: r.step.Reason})
 		if err != nil {
 			return r.unsigned(ctx, err)
 		}
-		attempt.Witnesses = append(attempt.Witnesses, signed.Witness)
+		attempt.Witnesses, attempt.Keys = append(attempt.Witnesses, signed.Witness), append(attempt.Keys, key)
 	}
-	return r.saveAttempts(ctx, append(r.signed(), attempt))
+	return r.saveAttempts(ctx, attempts)
+}
+
+// unusedKeys lists the step's keys that have not signed the latest attempt.
+func (r *run) unusedKeys() []string {
+	keys := slices.Clone(r.step.Keys)
+	if len(keys) == 0 {
+		keys = []string{"wallet"}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(r.latest().Keys, key) })
 }
 
 // unsigned notes what the signer's refusal means for the next try, and returns it.

@@ -45,6 +45,8 @@ type Attempt struct {
 	// attempt that has none was never submitted by its job.
 	CBOR      []byte       `json:"cbor,omitzero"`
 	Witnesses []tx.Witness `json:"witnesses,omitzero"`
+	// Keys names the signer's key of each witness.
+	Keys []string `json:"keys,omitzero"`
 	// Dead marks an attempt that was proved unable to confirm.
 	Dead bool `json:"dead,omitzero"`
 }
