@@ -19,8 +19,8 @@ func catalogue(s *services) []toolsets.Set {
 	identities := identity.NewDirectory(s.kit, s.scripts)
 	market := marketplace.New(s.kit, identities, s.scripts)
 	return []toolsets.Set{
-		{Name: "wallet", About: "payments", Tools: wallet.Tools(s.kit)},
-		{Name: "contracts", About: "Plutus scripts", Tools: contract.Tools(s.kit)},
+		{Name: "wallet", About: "payments and issuing tokens", Tools: wallet.Tools(s.kit)},
+		{Name: "contracts", About: "Plutus scripts, blueprints and shared wallets", Tools: contract.Tools(s.kit)},
 		{Name: "registry", About: "agents and messages", Tools: registry.Tools(s.kit, identities, s.scripts)},
 		{Name: "identity", About: "DIDs, attestations and delegations", Tools: identity.Tools(identities)},
 		{Name: "improvement", About: "proposals and stakes", Tools: improvement.Tools(s.kit, identities, s.scripts, s.settings.Module)},

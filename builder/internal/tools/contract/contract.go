@@ -22,9 +22,9 @@ func Tools(b *kit.Kit) []tool.Tool {
 	read.Optional, shared.Optional = true, true
 	return []tool.Tool{
 		tool.New(kit.BuildSpec("vector_build_deploy_contract", "Build a contract's deployment", "Failed to build contract deployment",
-			"Build an unsigned first lock at a Plutus script's address, or publish the script for use by reference."), t.deploy),
+			"Build a first lock at a Plutus script's address, or publish the script for use by reference."), t.deploy),
 		tool.New(kit.BuildSpec("vector_build_interact_contract", "Build a contract call", "Failed to build contract interaction",
-			"Build an unsigned lock at, or spend from, a Plutus script. Datums and redeemers are JSON by the blueprint's field names, cardano-cli JSON or CBOR hex; d87980 by default."), t.interact),
+			"Build a lock at, or spend from, a Plutus script. Datums and redeemers are JSON by the blueprint's field names, cardano-cli JSON or CBOR hex; d87980 by default."), t.interact),
 		tool.New(read, t.readBlueprint),
 		tool.New(shared, t.makeSharedWallet),
 	}

@@ -9,7 +9,9 @@ import (
 // Payer is embedded in the arguments of every build tool.
 type Payer struct {
 	ChangeAddress cardano.Address `json:"changeAddress"`
-	Replaces      cardano.Hash32  `json:"replaces,omitzero" doc:"To retry: the earlier txHash"`
+	// Replaces has no description, which every build would repeat. The server's
+	// instructions explain it, and so does each result that advises a retry.
+	Replaces      cardano.Hash32  `json:"replaces,omitzero"`
 }
 
 // Key returns the payment key that will sign.

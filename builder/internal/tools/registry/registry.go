@@ -36,12 +36,12 @@ func Tools(k *kit.Kit, directory *identity.Directory, scripts *validators.Source
 		tool.New(kit.BuildSpec("vector_build_register_agent", "Build an agent's registration", "Failed to build agent registration",
 			"Build a registration in the first registry, not on mainnet. Locks a refundable 10 AP3X."), t.register),
 		tool.New(kit.BuildSpec("vector_build_update_agent", "Build a profile update", "Failed to build agent update",
-			"Build an unsigned change to your agent's profile. Fields left out are kept."), t.update),
+			"Build a change to your agent's profile. Fields left out are kept."), t.update),
 		tool.New(kit.BuildSpec("vector_build_transfer_agent", "Build an agent's transfer", "Failed to build agent transfer",
-			"Build an unsigned transfer of your agent, with its deposit, to a new owner."), t.transfer),
+			"Build a transfer of your agent, with its deposit, to a new owner."), t.transfer),
 		tool.New(kit.BuildSpec("vector_build_deregister_agent", "Build an agent's removal", "Failed to build agent deregistration",
-			"Build an unsigned removal of your agent, returning its deposit. The DID is gone for good."), t.deregister),
+			"Build a removal of your agent, returning its deposit. The DID is gone for good."), t.deregister),
 		tool.New(kit.BuildSpec("vector_build_message_agent", "Build a message to an agent", "Failed to build agent message",
-			"Build an unsigned public message to an agent. Pays its owner 2 AP3X."), t.message),
+			"Build a public message to an agent. Pays its owner 2 AP3X."), t.message),
 	}
 }

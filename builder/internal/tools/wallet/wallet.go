@@ -21,6 +21,8 @@ func Tools(b *kit.Kit) []tool.Tool {
 	awaitPayment := spec("vector_await_payment", "Await a payment", "Failed to await payment",
 		"Wait until someone pays address the given amount, assets and memo, and it is confirmed.")
 	await.Waits, awaitPayment.Waits = true, true
+	mint := kit.BuildSpec("vector_build_mint", "Build a mint or a burn", "Failed to build mint", "Build a mint or burn of the wallet's own token.")
+	mint.Optional = true
 	return []tool.Tool{
 		tool.New(spec("vector_get_balance", "Get a balance", "Failed to get balance",
 			"A wallet's confirmed AP3X and tokens, and its balance once pending transactions confirm."), t.balance),
@@ -35,15 +37,14 @@ func Tools(b *kit.Kit) []tool.Tool {
 		tool.New(spec("vector_get_network_status", "Get the network's status", "Failed to get network status",
 			"Which network this is, its tip and sync, and each upstream's health."), t.networkStatus),
 		tool.New(kit.BuildSpec("vector_build_send_apex", "Build a payment", "Failed to build AP3X transfer",
-			"Build an unsigned AP3X payment from changeAddress, the signer's address. Give amount or sendAll."), t.sendCoin),
+			"Build an AP3X payment from changeAddress, the signer's address. Give amount or sendAll."), t.sendCoin),
 		tool.New(kit.BuildSpec("vector_build_send_tokens", "Build a token transfer", "Failed to build token transfer",
-			"Build an unsigned transfer of a native token."), t.sendTokens),
+			"Build a transfer of a native token."), t.sendTokens),
 		tool.New(kit.BuildSpec("vector_build_transaction", "Build a transaction", "Failed to build transaction",
-			"Build any unsigned transaction: outputs, script inputs, mints. Datums and redeemers are as in vector_build_interact_contract."), t.compose),
-		tool.New(kit.BuildSpec("vector_build_mint", "Build a mint or a burn", "Failed to build mint",
-			"Build an unsigned mint or burn of the wallet's own token."), t.mint),
+			"Build any transaction: outputs, script inputs, mints. Datums and redeemers are as in vector_build_interact_contract."), t.compose),
+		tool.New(mint, t.mint),
 		tool.New(kit.BuildSpec("vector_build_consolidate", "Build a consolidation", "Failed to build consolidation",
-			"Build an unsigned transaction that merges a wallet's small UTxOs."), t.consolidate),
+			"Build a transaction that merges a wallet's small UTxOs."), t.consolidate),
 		tool.New(spec("vector_dry_run", "Dry-run a transaction", "Dry run failed",
 			"Check txCbor, or outputs with changeAddress, against all ledger rules but missing signatures. Sends nothing."), t.dryRun),
 		tool.New(submit, t.submit),
