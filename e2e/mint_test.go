@@ -2,7 +2,8 @@ package e2e
 
 import (
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -65,21 +66,21 @@ func TestALabelledTokenIsShownAndAcceptedByName(t *testing.T) {
 }
 
 func TestIssueATokenAndPayItTo300Addresses(t *testing.T) {
-	s := newStage(t, instantBlocks)
-	s.give(500 * oneAP3X)
+	s := newCourierStage(t, instantBlocks, false)
+	s.give(700 * oneAP3X)
 	unit := s.runApproved(buildMint, harness.Args{"assetName": "Points", "quantity": 3000}).Get("unit").String()
-	var outputs []harness.Args
-	for i := range 300 {
-		key := cardano.Sum28(fmt.Append(nil, i))
-		outputs = append(outputs, harness.Args{"address": cardano.BaseAddress(key, key), "assets": harness.Args{unit: 10}})
+
+	policy := filepath.Join(t.TempDir(), "policy.toml")
+	require.NoError(t, os.WriteFile(policy, fmt.Appendf(nil, "per_transaction_ap3x = 700\ndaily_ap3x = 700\n[[token]]\nunit = %q\nper_transaction = 3000\ndaily = 3000\n", unit), 0o600))
+	s.signer.Env = append(s.signer.Env, "VECTOR_SIGNER_POLICY_FILE="+policy)
+	payments := make([]harness.Args, 300)
+	for n := range payments {
+		payments[n] = harness.Args{"to": numberedPayee(n), "assets": harness.Args{unit: 10}}
 	}
-	s.refuses(buildAny, s.own(harness.Args{"outputs": outputs}), "too_large", "fewer outputs")
-	for part := range slices.Chunk(outputs, 100) {
-		assert.Contains(t, s.runApproved(buildAny, harness.Args{"outputs": part}).Get("summary").String(), `1000 of token "Points"`)
-	}
-	for _, output := range outputs {
-		held := s.OK("vector_get_balance", harness.Args{"address": output["address"]})
-		require.Equal(t, "10", held.Get("tokens.0.quantity").String())
+	assertAnswer(t, s.window().OK("vector_pay", harness.Args{"payments": payments, "idempotencyKey": "points"}), "confirmed", 2000)
+
+	for n := range payments {
+		require.Equal(t, "10", s.OK("vector_get_balance", harness.Args{"address": numberedPayee(n)}).Get("tokens.0.quantity").String())
 	}
 	assert.Empty(t, s.OK("vector_get_balance", harness.Args{"address": s.signer.Address}).Get("tokens").Array())
 }

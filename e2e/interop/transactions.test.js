@@ -48,6 +48,10 @@ async function registry(chain) {
   await heir.run("message_agent", { agent_id: did, message_type: "inquiry", payload: "Is it for sale? ".repeat(10) });
   await run("transfer_agent", { agent_id: did, new_owner_address: heir.address });
   await heir.run("deregister_agent", { agent_id: did });
+
+  if (process.env.VECTOR_SCRIPTS_DIR) return; // the deployed validator adopts only mainnet's own agents
+  const old = await agent(chain);
+  await old.run("identity_adopt", { did: old.did, controller: old.key.to_public().to_hex() });
 }
 
 async function compositions(chain) {
@@ -92,7 +96,7 @@ test("other libraries accept a transaction from every build tool, and agree on i
 
   const { tools } = await chain.builder.client.listTools();
   const missed = tools.map(({ name }) => name).filter((name) => name.startsWith("vector_build_") && !chain.built.has(name));
-  assert.deepEqual(missed, [], "these tools' transactions were not checked");
+  assert.deepEqual(missed, process.env.VECTOR_SCRIPTS_DIR ? ["vector_build_identity_adopt"] : [], "these tools' transactions were not checked");
 });
 
 test("Scalus rejects a wrong key and a low fee", async (t) => {

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/blinklabs-io/gouroboros/cbor"
@@ -33,6 +35,7 @@ type Signer struct {
 type Signers struct {
 	List []Signer
 	// Needed is how many must: fewer than are listed if a native script leaves a choice.
+	// It is zero just when none must, but may be above the least if scripts repeat a key.
 	Needed int
 	// Unsatisfiable lists the native scripts that no signatures would satisfy.
 	Unsatisfiable []cardano.Hash28
@@ -74,7 +77,9 @@ func (n Needs) Signers() (signers Signers) {
 	for key := range places {
 		covered[key] = true
 	}
-	for _, native := range n.Natives {
+	chosen := maps.Clone(covered)
+	// Keys chosen for one script count for the next, so every caller takes them in one order.
+	for _, native := range slices.SortedFunc(slices.Values(n.Natives), func(a, b cardano.Script) int { return bytes.Compare(a.Bytes, b.Bytes) }) {
 		rule, err := cardano.ParseNative(native.Bytes)
 		lacking, possible := rule.Lacking(covered, n.Valid)
 		if err != nil || !possible {
@@ -86,9 +91,10 @@ func (n Needs) Signers() (signers Signers) {
 				list(RoleNative, clause.Key)
 			}
 		}
-		signers.Needed += len(lacking)
-		for _, key := range lacking {
-			covered[key] = true
+		more, _ := rule.Lacking(chosen, n.Valid)
+		signers.Needed += len(more)
+		for _, key := range more {
+			chosen[key] = true
 		}
 	}
 	return signers

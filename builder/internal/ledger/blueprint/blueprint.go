@@ -5,6 +5,7 @@ package blueprint
 import (
 	"bytes"
 	"cmp"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ var (
 func Parse(text []byte) ([]Contract, error) {
 	var parsed file
 	if err := json.Unmarshal(text, &parsed); err != nil || len(parsed.Validators) == 0 {
-		return nil, errors.New(`is not a CIP-57 blueprint, which is JSON with a "preamble" and a list of "validators"`)
+		return nil, fmt.Errorf(`is not a CIP-57 blueprint, which is JSON with a "preamble" and a list of "validators"%s`, faultyLine(text, err))
 	}
 	var contracts []Contract
 	places := map[[2]string]int{}
@@ -108,6 +109,16 @@ func Parse(text []byte) ([]Contract, error) {
 		return nil, errors.New("has no validator with compiledCode")
 	}
 	return contracts, nil
+}
+
+func faultyLine(text []byte, err error) string {
+	lineOf := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf(": line %d is not valid JSON", lineOf(syntax.ByteOffset))
+	} else if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Sprintf(": line %d has a value of the wrong type", lineOf(meaning.ByteOffset))
+	}
+	return ""
 }
 
 // script checks the code against its hash, which also tells the version if the preamble does not.

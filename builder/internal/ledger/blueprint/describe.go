@@ -34,7 +34,7 @@ func (d *describer) describe(s *Schema, within []*Schema) {
 		choices, err = d.enterChoices(s, at)
 	}
 	if err != nil {
-		d.WriteString("unknown")
+		d.WriteString("(" + err.Error() + ")")
 		return
 	}
 	isRepeat, within := slices.Contains(within, s), append(within, s)
