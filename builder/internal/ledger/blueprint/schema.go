@@ -127,7 +127,7 @@ type Type struct {
 const (
 	maxDepth = 1024
 	maxWork  = 1 << 18
-	maxHops = 16 // from one reference to the next
+	maxHops  = 16 // from one reference to the next
 	// wrongChoice prices an alternative that was tried in vain.
 	wrongChoice = 32
 	// bytesPerStep prices the reading of JSON, which each level of nesting repeats.
