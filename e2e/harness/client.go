@@ -36,7 +36,9 @@ type Client struct {
 	MCP *client.Client
 	// Process is the server, if the client started it.
 	Process *Process
-	t       T
+	// Instructions is what the server tells a model on connecting.
+	Instructions string
+	t            T
 }
 
 // ConnectHTTP connects to a server's /mcp URL.
@@ -65,13 +67,16 @@ func connect(t T, connection transport.Interface, process *Process) *Client {
 	t.Cleanup(func() { _ = c.MCP.Close() })
 	var hello mcp.InitializeRequest
 	hello.Params.ClientInfo = mcp.Implementation{Name: "vector-mcp-harness", Version: "1"}
-	_, err := c.MCP.Initialize(t.Context(), hello)
+	welcome, err := c.MCP.Initialize(t.Context(), hello)
 	c.check(err)
+	c.Instructions = welcome.Instructions
 	return c
 }
 
 // For returns the same connection with its failures reported to t, a subtest.
-func (c *Client) For(t T) *Client { return &Client{MCP: c.MCP, Process: c.Process, t: t} }
+func (c *Client) For(t T) *Client {
+	return &Client{MCP: c.MCP, Process: c.Process, Instructions: c.Instructions, t: t}
+}
 
 // Tools lists what the server offers.
 func (c *Client) Tools() []mcp.Tool {
