@@ -82,7 +82,7 @@ func TestWatchGivesTheAgentsWordsOnlyAsData(t *testing.T) {
 		held(t, signer, payment)
 		require.Eventually(t, func() bool { return strings.Contains(watch.Log(), "vector-signer approve "+hash) }, time.Minute, 20*time.Millisecond)
 	}
-	assert.Contains(t, watch.Log(), "told 150.000000 AP3X and 0 kind(s) of token to 1 payee(s), held for per_transaction_limit")
+	assert.Contains(t, watch.Log(), "told 150.000000 AP3X to 1 payee(s), held for per_transaction_limit")
 	assert.NotContains(t, watch.Log(), "touch")
 	assert.Equal(t, []any{reason, reason}, gjson.Get(d.read("holds"), "..#.agentReason").Value())
 	assert.NoFileExists(t, d.path("made"))

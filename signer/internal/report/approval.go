@@ -72,9 +72,17 @@ func (w Approval) cost() string {
 	return w.Outflow.String()
 }
 
+// leaving names tokens by their number only, since their names are strangers' text.
+func (w Approval) leaving() string {
+	if len(w.TokensLeaving) == 0 {
+		return w.cost()
+	}
+	return fmt.Sprintf("%s and %d kind(s) of token", w.cost(), len(w.TokensLeaving))
+}
+
 // Headline is one line with no stranger's text in it.
 func (w Approval) Headline() string {
-	return fmt.Sprintf("%s and %d kind(s) of token to %d payee(s), held for %s", w.cost(), len(w.TokensLeaving), len(w.payees()), policy.JoinRules(w.Findings.Rules()))
+	return fmt.Sprintf("%s to %d payee(s), held for %s", w.leaving(), len(w.payees()), policy.JoinRules(w.Findings.Rules()))
 }
 
 type payee struct {
@@ -176,7 +184,7 @@ func clockTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04 M
 // Question sums up what an approval allows. It comes last and has no stranger's text,
 // so nothing can scroll it away or pass for it.
 func (w Approval) Question() string {
-	question := fmt.Sprintf("Let %s and %d kind(s) of token leave", w.cost(), len(w.TokensLeaving))
+	question := "Let " + w.leaving() + " leave"
 	if w.Reserved > 0 {
 		question += fmt.Sprintf(", and up to %s more when its escrow is settled", w.Reserved)
 	}
