@@ -87,7 +87,7 @@ func TestTheDefaultToolset(t *testing.T) {
 	for form, builder := range builders {
 		tools, size := listedTools(t, builder), 0
 		for _, tool := range tools {
-			toolSize := len(tool.Get("{name,description,inputSchema}").Raw)
+			toolSize := len(tool.Get("name").Str + tool.Get("description").Str + tool.Get("inputSchema").Raw)
 			t.Logf("%s: %5d %s", form, toolSize, tool.Get("name"))
 			size += toolSize
 		}
