@@ -71,6 +71,19 @@ func TestAPaymentStaysConfirmedAcrossARestartWhileKoiosTrails(t *testing.T) {
 	assert.Equal(t, "unknown", s.inWindow(t.TempDir()).status(hash), "another OS user has another journal")
 }
 
+func TestARetryWhoseInputsTheEarlierAttemptSpentIsDone(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	s.give(20 * oneAP3X)
+	s.chain.FreezeKoios()
+	payment := payTo(shop, "5")
+	payment["inputs"] = []string{s.OK("vector_get_utxos", harness.Args{"address": s.own()["changeAddress"]}).Get("utxos.0.utxo").String()}
+	hash := s.run(sendCoin, payment).Get("txHash").String()
+	s.refuses(sendCoin, s.own(payment, harness.Args{"replaces": hash}), "already_confirmed")
+
+	paid := s.OK("vector_inspect_address", harness.Args{"address": shop})
+	assert.False(t, paid.Get("activity.transactionCount").Exists(), "a trailing index does not prove that there is none")
+}
+
 func TestDepthIsCountedOnTheNodeAndBeginsAgainAfterARollback(t *testing.T) {
 	s := newStage(t, blocksOnCall)
 	s.give(20 * oneAP3X)

@@ -18,7 +18,7 @@ import (
 func catalogue(s *services) []toolsets.Set {
 	identities := identity.NewDirectory(s.kit, s.scripts)
 	market := marketplace.New(s.kit, identities, s.scripts)
-	return []toolsets.Set{
+	sets := []toolsets.Set{
 		{Name: "wallet", About: "payments and issuing tokens", Tools: wallet.Tools(s.kit)},
 		{Name: "contracts", About: "Plutus scripts, blueprints and shared wallets", Tools: contract.Tools(s.kit)},
 		{Name: "registry", About: "agents and messages", Tools: registry.Tools(s.kit, identities, s.scripts)},
@@ -30,4 +30,8 @@ func catalogue(s *services) []toolsets.Set {
 		{Name: "proofs", About: "checking signed messages", Tools: proofs.Tools()},
 		{Name: "devnet", About: "this local chain's controls", Tools: devnettools.Tools(s.devnet)},
 	}
+	for i, set := range sets {
+		sets[i].Tools = s.kit.ExplainRetries(set.Tools)
+	}
+	return sets
 }

@@ -117,7 +117,7 @@ func (h history) at(moment time.Time) int {
 // were at a moment.
 func (t tools) asOf(ctx context.Context, agent *Agent, past history, number int, moment time.Time) (*Agent, error) {
 	switch {
-	case !past.isWhole && number >= len(past.versions)-1:
+	case len(past.versions) == 0, !past.isWhole && number >= len(past.versions)-1:
 		return nil, fault.New(CodeBehind, "Koios does not yet have the latest change to %s, so its history stops short. Try again in a minute.", agent.DID())
 	case number < 0 || number >= len(past.versions):
 		return nil, fault.New(fault.NotFound, "%s has no such version. It has 0 to %d, and was registered at %s.", agent.DID(), len(past.versions)-1, seconds(past.versions[0].since))

@@ -113,3 +113,9 @@ func TestPendingChangesAreBuiltOnButNotTrusted(t *testing.T) {
 	w.Forge()
 	assert.JSONEq(t, `["Third","2"]`, w.ok("resolve_did", agent).at("[record.name,didDocumentMetadata.versionId]"))
 }
+
+func TestNoVersionIsReadFromAnIndexThatHasNone(t *testing.T) {
+	w := start(t)
+	require.NoError(t, w.LagKoios(devnet.KoiosLag{Frozen: true}))
+	w.refused("resolve_did", w.register("New", ada, nil).with(args{"versionId": -2}), identity.CodeBehind, "stops short")
+}

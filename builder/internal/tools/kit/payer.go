@@ -11,7 +11,7 @@ type Payer struct {
 	ChangeAddress cardano.Address `json:"changeAddress"`
 	// Replaces has no description, which every build would repeat. The server's
 	// instructions explain it, and so does each result that advises a retry.
-	Replaces      cardano.Hash32  `json:"replaces,omitzero"`
+	Replaces cardano.Hash32 `json:"replaces,omitzero"`
 }
 
 // Key returns the payment key that will sign.

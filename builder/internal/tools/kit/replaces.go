@@ -1,15 +1,19 @@
 package kit
 
 import (
+	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // job ties a build to the attempts that it replaces. It is zero for a first attempt.
@@ -66,4 +70,48 @@ func isPaidBy(record journal.Record, wallet []cardano.Address) bool {
 		holder, known := input.Holder.Address()
 		return !known || slices.Contains(wallet, holder)
 	})
+}
+
+// ExplainRetries makes the build tools answer a retry of what is already done with
+// already_confirmed. The earlier attempt has then spent the record, or the inputs, that
+// the arguments name, so a tool by itself would fail with not_found or the like.
+func (k *Kit) ExplainRetries(tools []tool.Tool) []tool.Tool {
+	explained := slices.Clone(tools)
+	for i, t := range tools {
+		if !t.Builds {
+			continue
+		}
+		explained[i].Call = func(ctx context.Context, arguments []byte) (tool.Result, error) {
+			result, err := t.Call(ctx, arguments)
+			if err != nil && !isAboutTheEarlierAttempt(err) {
+				err = cmp.Or(k.checkEarlierAttempt(ctx, arguments), err)
+			}
+			return result, err
+		}
+	}
+	return explained
+}
+
+func isAboutTheEarlierAttempt(err error) bool {
+	code := fault.CodeOf(err)
+	return code == tracker.CodeAlreadyConfirmed || code == tracker.CodeStillOpen
+}
+
+// checkEarlierAttempt fails only if the transaction that a build's arguments replace is
+// in a block, or may be.
+func (k *Kit) checkEarlierAttempt(ctx context.Context, arguments []byte) error {
+	var retry struct {
+		Replaces cardano.Hash32 `json:"replaces"`
+	}
+	if _ = json.Unmarshal(arguments, &retry); retry.Replaces.IsZero() { // the tool has named what is malformed
+		return nil
+	}
+	snapshot, err := k.View(ctx, view.Query{Replaces: retry.Replaces})
+	if err == nil {
+		_, err = k.Replace(ctx, snapshot, retry.Replaces)
+	}
+	if isAboutTheEarlierAttempt(err) {
+		return err
+	}
+	return nil
 }

@@ -15,16 +15,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed/markettest"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/marketplace"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/supplier"
+	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/sharedtest"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 func TestLocksAgreeWithTheVectors(t *testing.T) {
@@ -211,10 +215,44 @@ func TestAbsenceSettlesNothing(t *testing.T) {
 	w.Wait(time.Hour)
 	w.Do("reclaim", on(w.Buyer, ref), w.Buyer)
 	assert.Equal(t, "Gone", status(w, ref).State)
+	w.Refuses("reclaim", on(w.Buyer, ref), marketplace.CodeIndexBehind, "again")
 	w.FreezeKoios(false)
 	assert.Equal(t, "Reclaimed", status(w, ref).State)
 	require.NoError(t, w.RollBack(devnet.Rollback{Blocks: 1, Drop: true}))
 	assert.Equal(t, "Open", status(w, ref).State)
+}
+
+func TestAStrangersAbsurdDeadlineFailsNoList(t *testing.T) {
+	w := markettest.Start(t)
+	forged := w.Escrow(w.Post(w.Advertise(nil)).EscrowRef)
+	forged.DeliverBy = math.MaxInt64
+	w.Put(w.Contracts.Escrow, 5_000_000, records.Encode(forged))
+	list := markettest.Call[struct {
+		Escrows []struct{ DeliverBy time.Time }
+	}](w, "list_escrows", args{"buyer": w.Buyer.Address.String()})
+	require.Len(t, list.Escrows, 2)
+	assert.Equal(t, 9999, list.Escrows[1].DeliverBy.Year())
+}
+
+func TestARetryOfAConfirmedStepSaysSo(t *testing.T) {
+	w := markettest.Start(t)
+	scripts := validators.NewSource(w.Client, "")
+	tools := w.Kit.ExplainRetries(marketplace.New(w.Kit, identity.NewDirectory(w.Kit, scripts), scripts).Tools())
+	retry := func(name string, arguments args, earlier cardano.Hash32) fault.Code {
+		encoded, err := json.Marshal(arguments.With(args{"replaces": earlier.String()}))
+		require.NoError(t, err)
+		_, err = tools[slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == "vector_build_marketplace_"+name })].Call(t.Context(), encoded)
+		return fault.CodeOf(err)
+	}
+	advert := w.Advertise(nil)
+	ref := w.Post(advert).EscrowRef
+	w.Serve(ref)
+	assert.Equal(t, tracker.CodeAlreadyConfirmed, retry("accept", on(w.Buyer, ref), w.Do("accept", on(w.Buyer, ref), w.Buyer).TxHash))
+
+	retire := by(w.Supplier).With(args{"advert_ref": advert.String()})
+	unsent := markettest.Call[markettest.Built](w, "advert_retire", retire)
+	assert.Equal(t, fault.NotFound, retry("advert_retire", retire.With(args{"advert_ref": ref.String()}), unsent.TxHash), "any other failure stands")
+	assert.Equal(t, tracker.CodeAlreadyConfirmed, retry("advert_retire", retire, w.Do("advert_retire", retire, w.Supplier).TxHash))
 }
 
 func TestASubmitThatKoiosKeepsAfterARollbackIsPassedOver(t *testing.T) {

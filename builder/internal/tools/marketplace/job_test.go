@@ -168,3 +168,13 @@ func TestASpeechJob(t *testing.T) {
 	assert.Equal(t, []string{"SGVsbG8u", "valid"}, []string{got.Result, got.Verification.doubts()})
 	assert.Equal(t, "valid", markettest.Call[verification](w, "verify_receipt", signed.With(args{"result": done})).doubts())
 }
+
+func TestAClaimDoesNotMakeTheBuyerWaitForKoios(t *testing.T) {
+	w := markettest.Start(t)
+	advert := w.Advertise(nil)
+	w.FreezeKoios(true)
+	ref := w.Post(advert).EscrowRef
+	w.Claim(ref)
+	// The id is checked after the buyer, and before the supplier is called.
+	w.Refuses("get_job", commission(w, ref).With(args{"job_id": "not an id"}), fault.InvalidArgument, "job_id")
+}

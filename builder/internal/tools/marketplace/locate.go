@@ -60,6 +60,12 @@ type sighting struct {
 	inBlock bool
 }
 
+// sawInBlock keeps the funder, without which a buyer cannot fetch its result while Koios lags.
+func (m *Market) sawInBlock(e escrow) {
+	seen, _ := m.sightings.Get(e.utxo.Ref)
+	m.sightings.Add(e.utxo.Ref, sighting{escrow: e, funder: seen.funder, inBlock: true})
+}
+
 // locator is embedded in the arguments of a tool that follows an escrow.
 type locator struct {
 	Escrow cardano.OutRef `json:"escrow_ref" doc:"As posted, or the output that holds it now"`
@@ -122,8 +128,7 @@ func (m *Market) locate(ctx context.Context, in locator, hint cardano.OutRef) (v
 	if err != nil {
 		return v, standing{}, err
 	}
-	seen, _ := m.sightings.Get(in.Escrow)
-	m.sightings.Add(in.Escrow, sighting{escrow: e, funder: seen.funder, inBlock: true})
+	m.sawInBlock(e)
 	s := standing{escrow: e, unspent: true, evidence: proven}
 	indexCtx, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()

@@ -107,7 +107,7 @@ func (m *Market) claim(ctx context.Context, in claimArguments) (moved, error) {
 	if err != nil {
 		return moved{}, err
 	}
-	m.sightings.Add(in.Escrow, sighting{escrow: e, inBlock: true})
+	m.sawInBlock(e)
 	claimed := e.Escrow
 	claimed.State = records.EscrowClaimed
 	intent := e.intent(records.EscrowRedeemer{Action: records.ClaimEscrow}, until(found.Env, e.DeliverBy, moveWindow), e.Supplier)

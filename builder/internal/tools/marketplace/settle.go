@@ -36,6 +36,8 @@ func (m *Market) unsettled(ctx context.Context, in settleArguments, action strin
 	v, s, err := m.locate(ctx, in.locator, cardano.OutRef{})
 	switch {
 	case err != nil:
+	case s.state() == stateGone:
+		err = fault.New(CodeIndexBehind, "the node does not have escrow %s, and Koios does not show yet that it was settled. Ask vector_marketplace_get_escrow again shortly.", in.Escrow)
 	case !s.unspent:
 		err = fault.New(CodeWrongState, "escrow %s is %s, so there is nothing to %s.", in.Escrow, s.state(), action)
 	case !slices.Contains(states, s.State):

@@ -18,6 +18,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
 
@@ -92,6 +93,11 @@ type Reply struct {
 
 // Do makes one request. Its faults repeat neither the URL nor the server's words.
 func (c *Client) Do(ctx context.Context, r Request) (Reply, error) {
+	// Anyone can write on a devnet, so a hosted builder's strangers could otherwise call
+	// whatever listens on its machine.
+	if caller := tool.CallerOf(ctx); caller.ID != "" && !caller.Trusted {
+		c = publicClient()
+	}
 	if err := c.CheckURL(r.URL); err != nil {
 		return Reply{}, fault.New(Refused, "the URL %v, so it was not called.", err)
 	}

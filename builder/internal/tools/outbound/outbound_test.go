@@ -17,6 +17,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // The addresses and URLs of these first tests are only judged, never called.
@@ -119,4 +120,13 @@ func TestAnswersAreBounded(t *testing.T) {
 	assert.Equal(t, Refused, code)
 	_, code = call("/stalled", nil, 50*time.Millisecond)
 	assert.Equal(t, Unreachable, code)
+}
+
+func TestAHostedDevnetKeepsItsLoopbackFromStrangers(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	for caller, want := range map[tool.Caller]fault.Code{tool.ProcessOwner(): "", {ID: "token:ada", Trusted: true}: "", {ID: "a stranger"}: Refused} {
+		_, err := For(network.DevnetName).Do(tool.WithCaller(t.Context(), caller), Request{URL: server.URL, Timeout: time.Minute, MaxBytes: 100})
+		assert.Equal(t, want, fault.CodeOf(err), caller.ID)
+	}
 }

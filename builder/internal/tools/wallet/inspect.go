@@ -73,6 +73,8 @@ func (t tools) inspectValid(ctx context.Context, address cardano.Address) (inspe
 		if !newest.AtLeast {
 			out.Activity.Transactions = &newest.Total
 		}
+	case len(utxos) > 0:
+		out.Warnings = append(out.Warnings, "It holds funds, but the index lists none of its transactions yet, so it may be only minutes old. Confirm it with the payee.")
 	default:
 		out.Activity.Transactions = new(0)
 		out.Warnings = append(out.Warnings, "It has no transactions on this chain. Confirm it with the payee, or send a small amount first.")
