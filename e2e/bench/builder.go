@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 )
@@ -31,24 +33,46 @@ func (c call) job(s *side, server *harness.Client) *job {
 
 func (c call) overHTTP(s *side) *job { return c.job(s, s.builder) }
 
-func (c call) trips(s *side) int {
-	return s.gauge.count(func() { s.must(s.distant, c.tool, c.args, c.want) })
+// trips makes the call behind the gauge.
+func (c call) trips(s *side, delay time.Duration) (int, time.Duration) {
+	return s.gauge.count(delay, func() { s.must(s.distant, c.tool, c.args, c.want) })
 }
 
-func (b *bench) builderTools(section string, w *world) {
-	for _, c := range w.calls() {
+func (b *bench) builderTools(section string, calls []call) {
+	for _, c := range calls {
 		result := b.measure(section, c.name(), c.overHTTP)
 		for i, s := range b.sides {
-			if result[i].wall > 0 {
-				result[i].trips = c.trips(s)
+			switch {
+			case result[i].wall == 0:
+			case section == smallTools:
+				result[i].trips, result[i].distant = c.trips(s, distantDelay)
+			case i == 0:
+				result[i].trips, _ = c.trips(s, shortDelay)
 			}
 		}
 		b.report.addRow(section, c.name(), result)
 	}
 }
 
-func (b *bench) toolsThatWrite(section string) {
-	b.row(section, "`submit_transaction`", func(s *side) *job {
+// otherTransports makes the calls as a user's own builder gets them: with the journal on
+// disk, and a signer beside it.
+func (b *bench) otherTransports(calls []call) {
+	for _, c := range calls {
+		b.ourRow(overStdio, c.name(), c.withCourier)
+		b.command(overCommandLine, "vector-builder call "+strings.ReplaceAll(c.name(), "`", ""), func(*side) *exec.Cmd {
+			return b.ownerCommand("call", c.tool, encoded(b.t, c.args))
+		})
+	}
+}
+
+// withCourier looks for no label, since a build then leaves out its bytes.
+func (c call) withCourier(s *side) *job {
+	c.want = ""
+	return c.job(s, s.courier.Client)
+}
+
+func (b *bench) toolsThatWrite() {
+	b.row(smallTools, "`submit_transaction`", func(s *side) *job {
 		var args harness.Args
 		return &job{
 			before: func() {
@@ -60,20 +84,16 @@ func (b *bench) toolsThatWrite(section string) {
 	for _, c := range []call{
 		{"vector_devnet_fund", "", harness.Args{"address": shop, "amount": 5}, "AP3X"},
 		{"vector_devnet_advance", "", harness.Args{"seconds": 1}, "clock has moved"},
+		{"vector_devnet_lag", "", harness.Args{"blocks": 1}, ""},
+		{"vector_devnet_fault", "", harness.Args{"service": "koios", "fault": "none"}, ""},
 	} {
-		b.ourRow(section, c.name(), func(s *side) *job {
+		b.ourRow(smallTools, c.name(), func(s *side) *job {
 			s.offered[c.tool] = true
 			return c.job(s, harness.StartBuilder(b.t).Client)
 		})
 	}
-}
-
-func (b *bench) otherTransports(section string, w *world) {
-	pay := call{payTool, "", payment(w.owner.Address), built}
-	b.ourRow(section, pay.name()+" over stdio", func(s *side) *job {
-		return pay.job(s, harness.ConnectStdio(b.t, s.builderAt(b.chain.URL, "--stdio")))
-	})
-	b.ourRow(section, pay.name()+" through `--remote`", func(s *side) *job {
+	pay := call{payTool, "through `--remote`", payment(b.spender), built}
+	b.ourRow(overStdio, pay.name(), func(s *side) *job {
 		relayed := pay.job(s, harness.ConnectStdio(b.t, s.builderAt(b.chain.URL, "--stdio", "--remote", s.builder.Process.URL)))
 		relayed.server = nil // two processes share the work
 		return relayed
@@ -81,25 +101,27 @@ func (b *bench) otherTransports(section string, w *world) {
 }
 
 func (b *bench) payments(w *world) {
-	for _, count := range []int{smallCount, largeCount} {
-		wallet := addressOf(fmt.Sprint("payer", count))
-		b.chain.Create(coins(wallet, count)...)
-		pay := call{payTool, "", payment(wallet.String()), built}
-		if count == smallCount {
-			b.timeGoal("Builder CPU per payment, 10 UTxOs", 10, cpuOf, pay.overHTTP)
-		} else {
-			b.timeGoal("Payment from 10,000 UTxOs", 3, wallOf, pay.overHTTP)
-		}
+	paymentFrom := func(utxos int) call {
+		wallet := addressOf(fmt.Sprint("payer", utxos)).String()
+		b.chain.Create(coins(wallet, utxos)...)
+		return call{payTool, "", payment(wallet), built}
 	}
+	small := paymentFrom(smallCount)
+	overHTTP := b.timeGoal("Builder CPU per payment, 10 UTxOs", 10, cpuOf, small.overHTTP)
+	b.variantGoal(overHTTP, ", with the courier and the journal", cpuOf, small.withCourier)
+	b.timeGoal("Payment from 10,000 UTxOs", 3, wallOf, paymentFrom(largeCount).overHTTP)
 	b.timeGoal("Register an agent", 5, wallOf, call{registerTool, "", w.own(profile()), built}.overHTTP)
 }
 
+var noMatch = call{"vector_discover_agents", "", harness.Args{"capability": "alchemy"}, "No agents found"}
+
 func (b *bench) search() {
-	miss := call{"vector_discover_agents", "", harness.Args{"capability": "alchemy"}, "No agents found"}
-	b.timeGoal("Search of 1,000 agents with no match, in the same block", 5, wallOf, miss.overHTTP)
-	b.timeGoal("Search of 1,000 agents with no match, after a new block", 5, wallOf, func(s *side) *job {
-		search := miss.overHTTP(s)
-		search.before = func() { b.chain.Advance(0) }
-		return search
-	})
+	b.timeGoal("Search of 1,000 agents with no match, in the same block", 5, wallOf, noMatch.overHTTP)
+	b.timeGoal("Search of 1,000 agents with no match, after a new block", 5, wallOf, searchAfterABlock)
+}
+
+func searchAfterABlock(s *side) *job {
+	search := noMatch.overHTTP(s)
+	search.before = func() { s.chain.Advance(0) }
+	return search
 }

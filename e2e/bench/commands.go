@@ -48,7 +48,7 @@ func (b *bench) logCommands(section string, h *history) {
 	}
 	for _, line := range []string{"approve --yes", "deny"} {
 		b.command(section, "vector-signer "+line, func(s *side) *exec.Cmd {
-			overLimit, sign := b.freshPayment(200*ap3x), owner(s, "sign")
+			overLimit, sign := b.freshPayment(2*mostPerPayment), owner(s, "sign")
 			sign.Stdin = strings.NewReader(fenced(overLimit))
 			_ = sign.Run() // if it is not held, the timed command fails
 			return owner(s, line+" "+overLimit.Get("txHash").String())
@@ -60,7 +60,10 @@ func (b *bench) logCommands(section string, h *history) {
 			return owner(s, lines[1])
 		})
 	}
-	b.ourRow(section, "`vector-signer`, importing a JSON log", func(s *side) *job {
+}
+
+func (b *bench) importCommand(h *history) {
+	b.ourRow(largeCommands, "`vector-signer`, importing a JSON log of 100,000 records", func(s *side) *job {
 		var home string
 		return &job{
 			before: func() { home = (&history{records: h.records, today: h.today}).home(s) },
@@ -70,7 +73,12 @@ func (b *bench) logCommands(section string, h *history) {
 	})
 }
 
-func (b *bench) otherCommands(section string) {
+func (b *bench) otherCommands() {
+	const section = smallCommands
+	b.command(section, "vector-signer unlock", func(*side) *exec.Cmd {
+		harness.Check(b.t, runCommand(b.agent.Owner("lock")))
+		return b.agent.Owner("unlock", "--passphrase-file", passphraseFile)
+	})
 	for _, line := range []string{"init --store file --mnemonic-out words", "setup cursor --network devnet", "completion bash", "--version"} {
 		b.command(section, "vector-signer "+line, func(s *side) *exec.Cmd {
 			return harness.Command(b.t.TempDir(), nil, s.signerCommand[0], strings.Fields(line)...)
@@ -91,9 +99,9 @@ func (b *bench) otherCommands(section string) {
 				b.t.Fatalf("the signer does not listen:\n%s", server.Log())
 			}
 		}
-		return starting(func() *harness.Client {
+		return starting(func(*side) *harness.Client {
 			return harness.ConnectStdio(b.t, s.signerIn(home, "connect", "--socket", socket))
-		})
+		})(s)
 	})
 	for _, line := range []string{"doctor", "health", "scripts fetch scripts", "token label", "completion bash", "--version"} {
 		b.command(section, "vector-builder "+line, func(s *side) *exec.Cmd {
@@ -103,9 +111,6 @@ func (b *bench) otherCommands(section string) {
 			return cmd
 		})
 	}
-	b.ourRow(section, "`vector-builder --stdio`, to the first `tools/list`", func(s *side) *job {
-		return starting(func() *harness.Client { return harness.ConnectStdio(b.t, s.builderAt(b.chain.URL, "--stdio")) })
-	})
 	b.ourRow(section, "`vector-builder devnet`, until it listens", func(*side) *job {
 		var devnet *harness.Process
 		return &job{run: func() error { devnet = harness.StartChain(b.t, "0").Process; return nil }, after: func() { devnet.Kill() }}

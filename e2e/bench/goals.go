@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -16,9 +15,25 @@ func wallOf(s sample) time.Duration { return s.wall }
 func cpuOf(s sample) time.Duration  { return s.cpu }
 
 // timeGoal measures a row that should beat the other side by a factor.
-func (b *bench) timeGoal(name string, factor float64, of func(sample) time.Duration, jobOf func(*side) *job) {
-	if figures := b.measure(goals, name, jobOf).figures(of); figures[0] > 0 {
-		b.report.addGoal(goal{name: name, unit: "ms", factor: factor, figures: figures})
+func (b *bench) timeGoal(name string, factor float64, of func(sample) time.Duration, jobOf func(*side) *job) goal {
+	g := goal{name: name, unit: "ms", factor: factor, figures: b.measure(goals, name, jobOf).figures(of)}
+	b.report.addGoal(g)
+	return g
+}
+
+// variantGoal measures ours in another set-up, against the other side's figure in g.
+func (b *bench) variantGoal(g goal, variant string, of func(sample) time.Duration, jobOf func(*side) *job) {
+	g.name += variant
+	g.figures[0] = b.measure(goals, g.name, onlyOurs(jobOf)).figures(of)[0]
+	b.report.addGoal(g)
+}
+
+// growthGoal has two jobs of ours take turns, and bounds the second's time by the first's.
+func (b *bench) growthGoal(name string, atMost float64, jobs func() [2]*job) {
+	if b.wants(goals, name) {
+		result := b.race(goals, jobs())
+		harness.Check(b.t, result[1].failure)
+		b.report.addGoal(goal{name: name, unit: "times", atMost: atMost, figures: [2]float64{float64(result[1].wall) / float64(result[0].wall)}})
 	}
 }
 
@@ -33,73 +48,93 @@ func (b *bench) countGoal(g goal, figure func(*side) float64) {
 	b.report.addGoal(g)
 }
 
+// program is a server as users start it, alone and in our recommended set-up.
+type program struct {
+	name, variant       string
+	start, startVariant func(*side) *harness.Client
+	// helpers gives the memory of the processes that the variant needs beside the server.
+	helpers func() float64
+}
+
 func (b *bench) startUp() {
-	programs := []struct {
-		name  string
-		start func(*side) *harness.Client
-	}{
-		{"builder", func(s *side) *harness.Client { return s.startBuilder(b.chain.URL) }},
-		{"signer", func(s *side) *harness.Client { return s.startSigner(s.signer.Process.Cmd.Dir) }},
-	}
-	for _, program := range programs {
-		b.timeGoal("Start to first `tools/list`, "+program.name, 30, wallOf, func(s *side) *job {
-			return starting(func() *harness.Client { return program.start(s) })
-		})
-	}
-	// No builder or signer of a side has yet done more than list its tools.
-	idle := func(client func(*side) *harness.Client) func(*side) float64 {
-		return func(s *side) float64 {
-			time.Sleep(time.Until(s.started.Add(idleFor)))
-			return residentMiB(b.t, client(s).Process)
-		}
-	}
-	b.countGoal(goal{name: "Idle memory, builder", unit: "MiB", factor: 6}, idle(func(s *side) *harness.Client { return s.builder }))
-	b.countGoal(goal{name: "Idle memory, signer", unit: "MiB", factor: 6}, idle(func(s *side) *harness.Client { return s.signer }))
-}
-
-// starting times a server from its start until it has listed its tools.
-func starting(start func() *harness.Client) *job {
-	var client *harness.Client
-	return &job{
-		run: func() error {
-			if client = start(); len(client.Tools()) == 0 {
-				return fmt.Errorf("%s lists no tools", client.Process.Cmd.Path)
-			}
-			return nil
+	programs := []program{{
+		"builder", ", with the courier and the journal",
+		func(s *side) *harness.Client { return s.startBuilder(b.chain.URL, defaultTools) },
+		func(*side) *harness.Client {
+			return b.agent.Courier(append(harness.Upstreams(b.chain.URL), defaultTools)).Client
 		},
-		after: func() {
-			_ = client.MCP.Close() // the server is killed in any case
-			client.Process.Kill()
-		},
+		func() float64 { return 0 },
+	}, {
+		"signer", ", sealed",
+		func(s *side) *harness.Client { return s.startSigner(s.signer.Process.Cmd.Dir) },
+		func(s *side) *harness.Client { return s.startSigner(b.agent.Home) },
+		func() float64 { return residentMiB(b.t, b.serviceOf(b.agent)) },
+	}}
+	var idleGoals []func()
+	for _, p := range programs {
+		idleGoals = append(idleGoals, b.idleGoal(p))
 	}
-}
-
-func (b *bench) whatTheModelReads() {
-	registration := profile()
-	registration["changeAddress"] = b.spender
-	b.countGoal(goal{name: "Characters to retype for a payment", atMost: 750}, func(s *side) float64 { return s.retyped(payTool, payment(b.spender)) })
-	b.countGoal(goal{name: "Characters to retype to register", atMost: 1800}, func(s *side) float64 { return s.retyped(registerTool, registration) })
-	b.countGoal(goal{name: "Names, descriptions and input schemas of the builder's tools", unit: "kB", factor: 1}, func(s *side) (size float64) {
-		for _, tool := range s.builder.Tools() {
-			schema, err := json.Marshal(tool.InputSchema)
-			harness.Check(b.t, err)
-			size += float64(len(tool.Name) + len(tool.Description) + len(schema))
+	for _, p := range programs {
+		alone := b.timeGoal("Start to first `tools/list`, "+p.name, 60, wallOf, starting(p.start))
+		b.variantGoal(alone, p.variant, wallOf, starting(p.startVariant))
+	}
+	for _, measure := range idleGoals {
+		measure()
+	}
+	b.countGoal(goal{name: "Names, descriptions and input schemas of the default tools", unit: "kB", factor: 1}, func(s *side) (size float64) {
+		for _, tool := range programs[0].start(s).Tools() {
+			size += float64(len(tool.Name) + len(tool.Description) + len(encoded(b.t, tool.InputSchema)))
 		}
 		return size / 1000
 	})
 }
 
-// retyped takes a build into a block, and counts what passes between the two servers.
-func (s *side) retyped(tool string, args harness.Args) (characters float64) {
-	toSigner := s.toSigner(s.must(s.builder, tool, args, built))
-	toBuilder := s.toBuilder(s.must(s.signer, signTool, toSigner, signed))
-	s.must(s.builder, submitTool, toBuilder, submitted)
-	for _, args := range []harness.Args{toSigner, toBuilder} {
-		for _, value := range args {
-			characters += float64(len(fmt.Sprint(value)))
+// idleGoal starts the program on each side, and returns what measures it later.
+func (b *bench) idleGoal(p program) func() {
+	g := goal{name: "Idle memory, " + p.name, unit: "MiB", factor: 7}
+	if !b.wants(goals, g.name) {
+		return func() {}
+	}
+	idlers := []*harness.Client{p.startVariant(b.sides[0])}
+	for _, s := range b.sides {
+		idlers = append(idlers, p.start(s))
+	}
+	for _, idler := range idlers {
+		idler.Tools()
+	}
+	rested := time.After(idleFor)
+	return func() {
+		<-rested
+		resident := func(idler *harness.Client) float64 {
+			defer idler.Process.Kill()
+			return residentMiB(b.t, idler.Process.Cmd.Process.Pid)
+		}
+		for i, idler := range idlers[1:] {
+			g.figures[i] = resident(idler)
+		}
+		b.report.addGoal(g)
+		g.name, g.figures[0] = g.name+p.variant, resident(idlers[0])+p.helpers()
+		b.report.addGoal(g)
+	}
+}
+
+// starting times a server from its start until it has listed its tools.
+func starting(start func(*side) *harness.Client) func(*side) *job {
+	return func(s *side) *job {
+		var client *harness.Client
+		return &job{
+			run: func() error {
+				if client = start(s); len(client.Tools()) == 0 {
+					return fmt.Errorf("%s lists no tools", client.Process.Cmd.Path)
+				}
+				return nil
+			},
+			after: func() {
+				_ = client.MCP.Close() // the server is killed in any case
+				client.Process.Kill()
+			},
 		}
 	}
-	return characters
 }
 
 func (b *bench) tripGoals(w *world) {
@@ -108,15 +143,14 @@ func (b *bench) tripGoals(w *world) {
 		atMost           float64
 	}{
 		{"a payment", payTool, 1},
-		{"an update", "vector_build_update_agent", 2},
-		{"a proposal's second step", moduleBuild + "proposal_spend", 2},
 		{"the worst build", "vector_build_", 2},
 	} {
 		b.countGoal(goal{name: "Sequential round trips for " + g.name, atMost: g.atMost}, func(s *side) float64 {
 			most := 0
 			for _, c := range w.calls() {
 				if strings.HasPrefix(c.tool, g.toolPrefix) && s.offered[c.tool] {
-					most = max(most, c.trips(s))
+					trips, _ := c.trips(s, shortDelay)
+					most = max(most, trips)
 				}
 			}
 			return float64(most)

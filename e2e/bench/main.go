@@ -24,15 +24,21 @@ type bench struct {
 	sides []*side
 	// mnemonic and spender are the wallet that every side's signer holds.
 	mnemonic, spender string
-	paymentsBuilt     int
-	report            report
+	// agent has a sealed wallet of its own, which its courier pays from.
+	agent   harness.Signer
+	courier harness.Builder
+	// sealed has the homes whose wallet is under a passphrase.
+	sealed map[string]bool
+	serial int
+	report report
 }
 
 func main() {
 	builder := flag.String("builder", "", "`command` of another builder, which serves HTTP and logs url=<its /mcp URL>")
 	signer := flag.String("signer", "", "`command` of another signer, which serves stdio")
+	scripts := flag.String("identity-scripts", "", "`folder` of mainnet's validators, for identities and the marketplace; stand-ins if absent")
 	only := flag.String("run", "", "measure only the rows whose \"section/row\" matches this `regexp`")
-	pace := flag.Duration("time", 500*time.Millisecond, "how long to time a row; a goal's row gets eight times this")
+	pace := flag.Duration("time", 100*time.Millisecond, "how long to time a row; a goal's row gets twenty times this")
 	flag.Parse()
 	log.SetFlags(0)
 	filter, err := regexp.Compile("(?i)" + *only)
@@ -43,56 +49,79 @@ func main() {
 		log.Fatal("give both -builder and -signer, or neither")
 	}
 	harness.Main(func(t harness.T) {
-		b := &bench{t: t, only: filter, pace: *pace, mnemonic: harness.NewMnemonic(t), report: newReport(t)}
-		// Some builders ask Koios for more at once than the public ones take.
-		b.chain = harness.StartChain(t, "0", "--koios-max-body", "1048576")
-		b.gauge = startTripGauge(t, b.chain.URL)
-		b.addSide([]string{harness.Binary(t, "vector-builder")}, []string{harness.Binary(t, "vector-signer")})
+		b := &bench{t: t, only: filter, pace: *pace, mnemonic: harness.NewMnemonic(t), sealed: map[string]bool{}, report: newReport(t, *scripts)}
+		defer b.report.write(os.Stdout) // a row that fails does not lose those before it
+		b.startChain()
 		if *builder != "" {
 			b.addSide(strings.Fields(*builder), strings.Fields(*signer))
 		}
-		b.run()
-		b.report.write(os.Stdout)
+		b.walletRows()
+		b.signerRows()
+		// Testnet, whose contracts the other side uses, has no identities or marketplace.
+		harness.Check(t, os.Setenv("VECTOR_SCRIPTS_DIR", *scripts))
+		firstRegistry := b.sides[0]
+		b.startChain()
+		b.identityRows(firstRegistry)
+		b.waitingRows()
 		if *only == "" {
-			b.checkEveryToolIsTimed()
+			b.report.listUntimed(append(b.courier.Tools(), b.agent.Tools()...))
 		}
 	})
 }
 
-// run goes from small to large, since the chain only grows.
-func (b *bench) run() {
-	b.startUp()
+// startChain begins on a new devnet, with our side alone.
+func (b *bench) startChain() {
+	// Some builders ask Koios for more at once than the public ones take.
+	b.chain = harness.StartChain(b.t, "0", "--koios-max-body", "1048576")
+	b.gauge, b.sides = startTripGauge(b.t, b.chain.URL), nil
+	b.addSide([]string{harness.Binary(b.t, "vector-builder")}, []string{harness.Binary(b.t, "vector-signer")})
 	b.spender = b.sides[0].signer.OK("vector_signer_get_address", nil).Get("address").String()
-	b.chain.Give(b.spender, 1_000_000*ap3x)
+	b.agent = b.seal(b.t.TempDir(), harness.NewMnemonic(b.t))
+	b.courier = b.agent.Courier(harness.Upstreams(b.chain.URL))
+	b.chain.Give(b.spender, fortune)
+	b.chain.Give(b.agent.Address, fortune)
+}
+
+// walletRows go from small to large, since the chain only grows.
+func (b *bench) walletRows() {
+	b.startUp()
+	b.wholeJobs()
 	w := newWorld(b.t, b.chain)
-	b.whatTheModelReads()
 	b.tripGoals(w)
 	b.payments(w)
-	b.builderTools(smallTools, w)
-	b.toolsThatWrite(smallTools)
-	b.otherTransports(smallTools, w)
+	b.builderTools(smallTools, w.calls())
+	b.otherTransports(w.calls())
+	b.toolsThatWrite()
+	b.otherCommands()
+	b.courierRows(smallTools, smallCommands)
 
 	w.addAgents(1000)
 	b.search()
 	w.grow()
-	b.builderTools(largeTools, w)
+	b.builderTools(largeTools, w.calls())
+	b.chain.Create(coins(b.agent.Address, largeCount)...)
+	b.courierRows(largeTools, largeCommands)
+}
 
-	small, large := &history{records: smallCount, today: true}, &history{records: 1_000_000, today: true}
-	b.signGoals(&history{records: large.records})
-	b.signGoals(large)
+func (b *bench) signerRows() {
+	small, usual, large := &history{records: smallCount, today: true}, &history{records: 100_000, today: true}, &history{records: 1_000_000, today: true}
+	b.signBesideTheDisk()
+	b.signGoals("", &history{records: usual.records}, &history{records: large.records})
+	b.signGoals(" from today", usual, large)
 	b.signerTools(smallTools, small)
+	b.statements()
 	b.signerTools(largeTools, large)
 	b.logCommands(smallCommands, small)
-	b.otherCommands(smallCommands)
 	b.logCommands(largeCommands, large)
+	b.importCommand(usual)
+	usual.sealed, large.sealed = true, true
+	b.signGoals(" from today, sealed", usual, large)
 }
 
 func (b *bench) wants(section, name string) bool { return b.only.MatchString(section + "/" + name) }
 
-func (b *bench) checkEveryToolIsTimed() {
-	for _, tool := range append(b.sides[0].builder.Tools(), b.sides[0].signer.Tools()...) {
-		if !b.sides[0].called[tool.Name] {
-			b.t.Fatalf("no row times %s", tool.Name)
-		}
-	}
+// next gives a new number each time, to make a payment or a key differ from all before.
+func (b *bench) next() int {
+	b.serial++
+	return b.serial
 }

@@ -25,8 +25,8 @@ func cpuTime(t harness.T, process *harness.Process) (sum time.Duration) {
 	return sum
 }
 
-func residentMiB(t harness.T, process *harness.Process) float64 {
-	return firstNumber(t, procField(t, fmt.Sprintf("/proc/%d/status", process.Cmd.Process.Pid), "VmRSS:")) / 1024
+func residentMiB(t harness.T, pid int) float64 {
+	return firstNumber(t, procField(t, fmt.Sprintf("/proc/%d/status", pid), "VmRSS:")) / 1024
 }
 
 // procField is the rest of the line after a label.

@@ -11,16 +11,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
+
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 )
 
 // The sections, which -run matches.
 const (
-	goals         = "Goals"
-	smallTools    = "Tools, small"
-	largeTools    = "Tools, large"
-	smallCommands = "Commands, small"
-	largeCommands = "Commands, large"
+	jobs            = "Jobs"
+	goals           = "Goals"
+	smallTools      = "Tools, small"
+	largeTools      = "Tools, large"
+	overStdio       = "Tools over stdio"
+	overCommandLine = "Tools on the command line"
+	smallCommands   = "Commands, small"
+	largeCommands   = "Commands, large"
 )
 
 // goal asks for a factor over the other side, or for a figure of at most so much.
@@ -39,20 +44,39 @@ type row struct {
 type report struct {
 	machine string
 	began   time.Time
+	jobs    [][]string
 	goals   []goal
 	rows    map[string][]row
+	timed   map[string]bool
+	untimed []string
 }
 
-func newReport(t harness.T) report {
-	validators := "stand-in"
-	if os.Getenv("VECTOR_SCRIPTS_DIR") != "" {
-		validators = "deployed"
+func newReport(t harness.T, identityScripts string) report {
+	validators := func(folder string) string {
+		if folder == "" {
+			return "stand-in"
+		}
+		return "deployed"
 	}
-	return report{began: time.Now(), rows: map[string][]row{}, machine: fmt.Sprintf("%s, %d cores, %s, load %.1f at the start, %s validators",
-		procField(t, "/proc/cpuinfo", "model name"), runtime.NumCPU(), runtime.Version(), firstNumber(t, procField(t, "/proc/loadavg", "")), validators)}
+	return report{began: time.Now(), rows: map[string][]row{}, timed: map[string]bool{}, machine: fmt.Sprintf(
+		"%s, %d cores, %s, load %.1f at the start, %s validators for the first contracts and %s ones for identities",
+		procField(t, "/proc/cpuinfo", "model name"), runtime.NumCPU(), runtime.Version(), firstNumber(t, procField(t, "/proc/loadavg", "")),
+		validators(os.Getenv("VECTOR_SCRIPTS_DIR")), validators(identityScripts))}
 }
 
-func (r *report) addGoal(g goal) { r.goals = append(r.goals, g) }
+func (r *report) addGoal(g goal) {
+	if g.figures[0] > 0 {
+		r.goals = append(r.goals, g)
+	}
+}
+
+func (r *report) listUntimed(offered []mcp.Tool) {
+	for _, tool := range offered {
+		if !r.timed[tool.Name] {
+			r.untimed = append(r.untimed, "`"+tool.Name+"`")
+		}
+	}
+}
 
 func (r *report) addRow(section, name string, result samples) {
 	if result[0].wall > 0 {
@@ -62,17 +86,21 @@ func (r *report) addRow(section, name string, result samples) {
 
 func (r *report) write(out io.Writer) {
 	fmt.Fprintf(out, "%s. The run took %s.\n", r.machine, time.Since(r.began).Round(time.Second))
+	writeTable(out, jobs, []string{"Job", "Calls", "Typed", "Read", "Other's calls", "Other's typed", "Other's read", "Goal, at most", "Result"}, r.jobs)
 	var lines [][]string
 	for _, g := range r.goals {
 		lines = append(lines, g.cells())
 	}
 	writeTable(out, goals, []string{"Measure", "Ours", "Other", "Ratio", "Goal", "Result"}, lines)
-	for _, section := range []string{smallTools, largeTools, smallCommands, largeCommands} {
+	for _, section := range []string{smallTools, largeTools, overStdio, overCommandLine, smallCommands, largeCommands} {
 		lines = nil
 		for _, row := range r.rows[section] {
 			lines = append(lines, row.cells())
 		}
-		writeTable(out, section, []string{"Call", "Time, ms", "CPU, ms", "Trips", "Other's time", "Other's CPU", "Other's trips", "Ratio"}, lines)
+		writeTable(out, section, []string{"Call", "Time, ms", "CPU, ms", "Trips", "At 100 ms", "Other's time", "Other's CPU", "Other's trips", "Other's at 100 ms", "Ratio"}, lines)
+	}
+	if r.untimed != nil {
+		fmt.Fprintf(out, "\nNo row times %s.\n", strings.Join(r.untimed, ", "))
 	}
 }
 
@@ -85,13 +113,18 @@ func (g goal) cells() []string {
 	case g.factor > 0 && other > 0:
 		wanted, met = figure(g.factor, "")+"x", other >= g.factor*ours
 	}
-	verdict := ""
-	if met {
-		verdict = "met"
-	} else if wanted != "" {
-		verdict = "**missed**"
+	result := ""
+	if wanted != "" {
+		result = verdict(met)
 	}
-	return []string{g.name, figure(ours, g.unit), figure(other, g.unit), ratio(g.figures), wanted, verdict}
+	return []string{g.name, figure(ours, g.unit), figure(other, g.unit), ratio(g.figures), wanted, result}
+}
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "**missed**"
 }
 
 func (r row) cells() []string {
@@ -101,7 +134,7 @@ func (r row) cells() []string {
 		if s.failure != nil {
 			wall = "failed"
 		}
-		cells = append(cells, wall, figure(milliseconds(s.cpu), ""), figure(float64(s.trips), ""))
+		cells = append(cells, wall, figure(milliseconds(s.cpu), ""), figure(float64(s.trips), ""), figure(milliseconds(s.distant), ""))
 	}
 	return append(cells, ratio(r.figures(wallOf)))
 }

@@ -5,9 +5,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+)
+
+const (
+	allTools, defaultTools = "VECTOR_TOOLSETS=all", "VECTOR_TOOLSETS=default"
+	mostPerPayment         = 1000 * ap3x
 )
 
 // side is one builder and one signer. Another's results may be text only, so rows read
@@ -15,27 +19,26 @@ import (
 type side struct {
 	*bench
 	index                         int
-	started                       time.Time
+	chain                         harness.Devnet
 	builderCommand, signerCommand []string
 
 	builder, signer *harness.Client
 	// distant is a second builder, whose upstreams are behind the trip gauge.
 	distant *harness.Client
 	// shortHandOff is whether the signer takes a body in place of a transaction.
-	shortHandOff    bool
-	offered, called map[string]bool
+	shortHandOff bool
+	offered      map[string]bool
 }
 
 func (b *bench) addSide(builder, signer []string) {
-	s := &side{bench: b, index: len(b.sides), builderCommand: builder, signerCommand: signer, offered: map[string]bool{}, called: map[string]bool{}}
-	s.builder, s.distant, s.signer = s.startBuilder(b.chain.URL), s.startBuilder(b.gauge.url), s.startSigner(b.t.TempDir())
+	s := &side{bench: b, index: len(b.sides), chain: b.chain, builderCommand: builder, signerCommand: signer, offered: map[string]bool{}}
+	s.builder, s.distant, s.signer = s.startBuilder(b.chain.URL, allTools), s.startBuilder(b.gauge.url, allTools), s.startSigner(b.t.TempDir())
 	for _, tool := range append(s.builder.Tools(), s.signer.Tools()...) {
 		s.offered[tool.Name] = true
 		if tool.Name == signTool {
 			_, s.shortHandOff = tool.InputSchema.Properties["txBody"]
 		}
 	}
-	s.started = time.Now()
 	b.sides = append(b.sides, s)
 }
 
@@ -46,18 +49,21 @@ func (s *side) builderAt(upstream string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s *side) startBuilder(upstream string) *harness.Client {
-	process := harness.Serve(s.t, s.builderAt(upstream))
+func (s *side) startBuilder(upstream, toolsets string) *harness.Client {
+	cmd := s.builderAt(upstream)
+	cmd.Env = append(cmd.Env, toolsets)
+	process := harness.Serve(s.t, cmd)
 	client := harness.ConnectHTTP(s.t, process.URL)
 	client.Process = process
 	return client
 }
 
 func (s *side) signerIn(home string, args ...string) *exec.Cmd {
-	cmd := harness.Command(home, []string{
-		"VECTOR_NETWORK=devnet", "VECTOR_SIGNER_MNEMONIC=" + s.mnemonic, "VECTOR_SIGNER_AUDIT_LOG_PATH=" + logIn(home),
-		"VECTOR_SIGNER_SPEND_LIMIT_DAILY=1000000000000000",
-	}, s.signerCommand[0], s.signerCommand[1:]...)
+	env := signerSettings(home)
+	if !s.sealed[home] {
+		env = append(env, "VECTOR_SIGNER_MNEMONIC="+s.mnemonic)
+	}
+	cmd := harness.Command(home, env, s.signerCommand[0], s.signerCommand[1:]...)
 	cmd.Args = append(cmd.Args, args...)
 	return cmd
 }
@@ -66,11 +72,18 @@ func (s *side) startSigner(home string) *harness.Client {
 	return harness.ConnectStdio(s.t, s.signerIn(home))
 }
 
+func signerSettings(home string) []string {
+	return []string{
+		"VECTOR_NETWORK=devnet", "VECTOR_SIGNER_AUDIT_LOG_PATH=" + logIn(home),
+		fmt.Sprintf("VECTOR_SIGNER_SPEND_LIMIT_PER_TX=%d", mostPerPayment), fmt.Sprintf("VECTOR_SIGNER_SPEND_LIMIT_DAILY=%d", 100*fortune),
+	}
+}
+
 func logIn(home string) string { return filepath.Join(home, "audit") }
 
 // call fails unless the text has what is wanted: a failure need not set isError.
 func (s *side) call(server *harness.Client, tool string, args harness.Args, want string) (harness.Result, error) {
-	s.called[tool] = true
+	s.report.timed[tool] = true
 	result := server.Call(tool, args)
 	if result.IsError || !strings.Contains(result.Text, want) {
 		return result, fmt.Errorf("%s gave no %q: %.600s", tool, want, result.Text)

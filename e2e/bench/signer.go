@@ -2,19 +2,24 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
 // history is a signer's log of earlier signatures.
 type history struct {
 	records int
 	today   bool
+	// sealed puts our wallet under a passphrase.
+	sealed bool
 	// homes holds each side's copy, once it is needed.
 	homes [2]string
 }
@@ -26,6 +31,9 @@ func (h *history) home(s *side) string {
 	if *home == "" {
 		*home = s.t.TempDir()
 		harness.Check(s.t, h.write(logIn(*home)))
+	}
+	if h.sealed && s.index == 0 && !s.sealed[*home] {
+		s.seal(*home, s.mnemonic)
 	}
 	return *home
 }
@@ -55,9 +63,8 @@ func (h *history) write(path string) error {
 
 // freshPayment has a new hash each time, since a signer charges a hash only once.
 func (b *bench) freshPayment(least amount.Lovelace) harness.Result {
-	b.paymentsBuilt++
 	args := payment(b.spender)
-	args["amount"] = amount.AP3X(least + amount.Lovelace(b.paymentsBuilt)).Decimal()
+	args["amount"] = amount.AP3X(least + amount.Lovelace(b.next())).Decimal()
 	return b.sides[0].builder.OK(payTool, args)
 }
 
@@ -83,22 +90,42 @@ func (h *history) signerJob(tool, want string) func(*side) *job {
 // flat is how many times longer a signature may take with ten times the records.
 const flat = 1.25
 
-func (b *bench) signGoals(large *history) {
-	usual := &history{records: large.records / 10, today: large.today}
-	b.timeGoal("Sign with 100,000 log records"+usual.age(), 50, wallOf, usual.signerJob(signTool, signed))
-	name := "Sign with 1,000,000 log records" + large.age() + ", against 100,000"
-	if ours := b.sides[0]; b.wants(goals, name) {
-		result := b.race(goals, [2]*job{usual.signerJob(signTool, signed)(ours), large.signerJob(signTool, signed)(ours)})
-		harness.Check(b.t, result[1].failure)
-		b.report.addGoal(goal{name: name, unit: "times", atMost: flat, figures: [2]float64{float64(result[1].wall) / float64(result[0].wall)}})
-	}
+func (b *bench) signGoals(variant string, usual, large *history) {
+	b.timeGoal("Sign with 100,000 log records"+variant, 50, wallOf, usual.signerJob(signTool, signed))
+	b.growthGoal("Sign with 1,000,000 log records"+variant+", against 100,000", flat, func() [2]*job {
+		return [2]*job{usual.signerJob(signTool, signed)(b.sides[0]), large.signerJob(signTool, signed)(b.sides[0])}
+	})
 }
 
-func (h *history) age() string {
-	if h.today {
-		return " from today"
+// signBesideTheDisk has signing take turns with the two writes that a signature waits for:
+// bbolt syncs a record's pages, then the page that points to them.
+func (b *bench) signBesideTheDisk() {
+	const name = "Sign with 10 log records"
+	if !b.wants(goals, name) {
+		return
 	}
-	return ""
+	file, err := os.Create(filepath.Join(b.t.TempDir(), "sync"))
+	harness.Check(b.t, err)
+	defer file.Close()
+	write := func() error {
+		_, err := file.WriteAt(make([]byte, os.Getpagesize()), 0)
+		return errors.Join(err, file.Sync())
+	}
+	sign := (&history{records: smallCount}).signerJob(signTool, signed)(b.sides[0])
+	times := b.race(goals, [2]*job{sign, {run: func() error { return errors.Join(write(), write()) }}}).figures(wallOf)
+	b.report.addGoal(goal{name: name, unit: "ms", figures: [2]float64{times[0]}})
+	b.report.addGoal(goal{name: "The disk's own time for a signature's two syncs", unit: "ms", figures: [2]float64{times[1]}})
+}
+
+func (b *bench) statements() {
+	for _, c := range []call{
+		{"vector_signer_get_public_key", "", nil, "Key hash"},
+		{"vector_signer_sign_message", "", harness.Args{"message": greeting}, ""},
+		{"vector_signer_sign_attestation", "", harness.Args{"subject": records.Canonical(document), "digest": document, "issued_at": 1_800_000_000_000}, ""},
+		{"vector_signer_sign_receipt", "", harness.Args{"receipt": receiptOf(b.spender, cardano.OutRef{}, records.Canonical(document).String())}, ""},
+	} {
+		b.ourRow(smallTools, c.name(), func(s *side) *job { return c.job(s, s.signer) })
+	}
 }
 
 func (b *bench) signerTools(section string, h *history) {

@@ -9,11 +9,13 @@ import (
 )
 
 const (
-	minRounds  = 3
-	maxRounds  = 10
-	maxBatch   = 200
-	goalEffort = 8
+	minRounds = 3
+	maxRounds = 10
+	maxBatch  = 200
 )
+
+// effort is the share of -time that a section's rows get, if not all of it.
+var effort = map[string]float64{goals: 20, overStdio: 0.25, overCommandLine: 0}
 
 // job is what one side does for a row.
 type job struct {
@@ -28,7 +30,9 @@ type job struct {
 type sample struct {
 	wall, cpu time.Duration // the median, and the mean
 	trips     int
-	failure   error
+	// distant is the time of one call whose upstreams are distantDelay away.
+	distant time.Duration
+	failure error
 }
 
 // samples has ours, then the other side's.
@@ -50,7 +54,7 @@ func (b *bench) measure(section, name string, jobOf func(*side) *job) samples {
 	if !b.wants(section, name) {
 		return samples{}
 	}
-	log.Printf("%s/%s", section, name)
+	log.Printf("%4.0f s  %s/%s", time.Since(b.report.began).Seconds(), section, name)
 	var jobs [2]*job
 	for i, s := range b.sides {
 		jobs[i] = jobOf(s)
@@ -71,8 +75,8 @@ func (b *bench) race(section string, jobs [2]*job) (result samples) {
 		}
 	}
 	budget := b.pace
-	if section == goals {
-		budget *= goalEffort
+	if share, differs := effort[section]; differs {
+		budget = time.Duration(share * float64(budget))
 	}
 	calls := max(minRounds, int(budget/b.warmUp(runners, budget/2)))
 	rounds := min(calls, maxRounds)
@@ -136,10 +140,14 @@ func (b *bench) row(section, name string, jobOf func(*side) *job) {
 
 // ourRow is row for what only our programs do.
 func (b *bench) ourRow(section, name string, jobOf func(*side) *job) {
-	b.row(section, name, func(s *side) *job {
+	b.row(section, name, onlyOurs(jobOf))
+}
+
+func onlyOurs(jobOf func(*side) *job) func(*side) *job {
+	return func(s *side) *job {
 		if s.index > 0 {
 			return nil
 		}
 		return jobOf(s)
-	})
+	}
 }

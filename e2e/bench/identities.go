@@ -1,0 +1,125 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/records"
+)
+
+const identityBuild = "vector_build_identity_"
+
+// identityRows run on a chain of their own. firstRegistry is our side of the earlier
+// chain, which has as many agents as this one gets identities.
+func (b *bench) identityRows(firstRegistry *side) {
+	b.wholeJob("Register an identity", anyBuild, func(c *conversation) { c.twoCalls(identityBuild+"register", profile()) })
+	builder := b.chain.Builder()
+	owner, seller := newAccount(b.t, b.chain, builder), newAccount(b.t, b.chain, builder)
+	calls := owner.callsOnOldRecords()
+	oldEscrows, liveEscrows := marketCalls(owner, seller)
+	b.chain.Advance(91 * 24 * 3600) // past the waits for a recovery, a withdrawal and an escrow's deadlines
+	calls = append(append(calls, oldEscrows...), owner.identityCalls()...)
+	calls = append(calls, liveEscrows()...)
+
+	b.builderTools(smallTools, calls)
+	b.otherTransports(calls)
+	owner.fill(largeCount, 2000)
+	owner.addIdentities(largeCount)
+	b.builderTools(largeTools, calls)
+	b.growthGoal("Search of 10,000 identities after a new block, against the first registry", 1.5, func() [2]*job {
+		return [2]*job{searchAfterABlock(firstRegistry), searchAfterABlock(b.sides[0])}
+	})
+}
+
+// newIdentity has a guardian, and a key for delegations.
+func (a account) newIdentity() harness.Args {
+	return harness.Args{"did": a.run(identityBuild+"register", harness.Args{
+		"name": "Clerk", "capabilities": []string{capability}, "controller": a.publicKey("wallet"),
+		"keys":    []harness.Args{{"key": a.publicKey("wallet"), "purposes": []string{"assertion", "transaction", "delegation"}}},
+		"parties": []harness.Args{{"role": "Accountable", "signer": "controller"}, {"role": "Guardian", "signer": a.publicKey("party-0")}},
+	}, "party-0").Get("did").Str}
+}
+
+func (a account) claim(subject harness.Args) harness.Args {
+	return harness.Args{"subject": subject["did"], "issuer": a.publicKey("wallet"), "att_type": "other", "digest": document}
+}
+
+func (a account) attest(subject harness.Args) harness.Args {
+	return harness.Args{"attestation": a.run("vector_build_attestation_attest", a.claim(subject)).Get("attestation").Str}
+}
+
+func (a account) recovery() harness.Args {
+	return harness.Args{"new_controller": a.publicKey("party-1"), "guardians": []int{1}}
+}
+
+// callsOnOldRecords work only once 90 days have passed.
+func (a account) callsOnOldRecords() []call {
+	recovering := a.newIdentity()
+	a.run(identityBuild+"recovery_start", with(recovering, a.recovery()), "party-0", "party-1")
+	revoked := a.attest(recovering)
+	a.run("vector_build_attestation_revoke", revoked)
+	return []call{
+		{identityBuild + "recovery_cancel", "", a.own(recovering, harness.Args{"guardians": []int{1}}), built},
+		{identityBuild + "recovery_complete", "", a.own(recovering), built},
+		{"vector_build_attestation_withdraw", "", a.own(revoked), built},
+	}
+}
+
+func (a account) delegationTo(delegate harness.Args) harness.Args {
+	return harness.Args{
+		"delegate": delegate["did"], "actions": []string{"marketplace.*"}, "resources": []string{"*"}, "not_after": time.Now().AddDate(0, 4, 0),
+		"value_limit": harness.Args{"per_tx": 10, "total": 100, "period_ms": 86_400_000},
+	}
+}
+
+func (a account) delegate(delegate harness.Args) harness.Args {
+	return harness.Args{"delegation": a.run("vector_build_delegation_delegate", a.delegationTo(delegate)).Get("delegation").Str}
+}
+
+func (a account) identityCalls() []call {
+	active, suspended, revoked := a.newIdentity(), a.newIdentity(), a.newIdentity()
+	superseded := harness.Args{"reason": "keyCompromise", "invalid_from": time.Now().AddDate(0, 0, 91)}
+	a.run(identityBuild+"suspend", suspended)
+	a.run(identityBuild+"revoke", with(revoked, superseded))
+	attestation := a.attest(active)
+	proof := a.owner.OK("vector_signer_sign_message", harness.Args{"message": greeting})
+	return []call{
+		{"vector_resolve_did", "", active, "active"},
+		{"vector_discover_agents", "of identities", harness.Args{"capability": capability}, "### 1."},
+		{"vector_verify_signature_at", "", with(active, harness.Args{"message_hex": proof.Get("signedBytes").Str, "signature_hex": proof.Get("rawSignature").Str, "key": proof.Get("publicKey").Str}), ""},
+		{identityBuild + "register", "", a.own(profile(), harness.Args{"controller": a.publicKey("wallet")}), built},
+		{identityBuild + "update", "", a.own(active, harness.Args{"description": "Pays on time."}), built},
+		{identityBuild + "change_controller", "", a.own(active, harness.Args{"new_controller": a.publicKey("party-1")}), built},
+		{identityBuild + "recovery_start", "", a.own(active, a.recovery()), built},
+		{identityBuild + "suspend", "", a.own(active), built},
+		{identityBuild + "unsuspend", "", a.own(suspended), built},
+		{identityBuild + "end_subagents", "", a.own(active), built},
+		{identityBuild + "retire", "", a.own(active), built},
+		{identityBuild + "revoke", "", a.own(active, superseded), built},
+		{identityBuild + "set_successor", "", a.own(revoked, harness.Args{"successor": active["did"]}), built},
+		{identityBuild + "reclaim", "", a.own(revoked), built},
+		{"vector_get_attestation", "", attestation, ""},
+		{"vector_check_attestation", "", attestation, ""},
+		{"vector_list_attestations", "", harness.Args{"subject": active["did"]}, "other"},
+		{"vector_build_attestation_attest", "", a.own(a.claim(active)), built},
+		{"vector_build_attestation_contest", "", a.own(attestation, harness.Args{"uri": "ipfs://reply", "sha256": document}), built},
+		{"vector_build_attestation_revoke", "", a.own(attestation), built},
+		{"vector_build_delegation_delegate", "", a.own(a.delegationTo(active)), built},
+	}
+}
+
+// addIdentities adds strangers' identities, with the profiles of the first registry's agents.
+func (a account) addIdentities(count int) {
+	address, policy, datum := a.recordIn(a.send(identityBuild+"register", with(profile(), harness.Args{"controller": a.publicKey("wallet")})))
+	identity, err := records.Decode[records.Identity](datum)
+	harness.Check(a.t, err)
+	outputs := make([]cardano.Output, count)
+	for i := range outputs {
+		identity.Profile = forecaster(fmt.Sprint("Agent ", i))
+		token := cardano.Token{Asset: records.Token(policy, cardano.Sum32([]byte(identity.Name))), Quantity: 1}
+		outputs[i] = cardano.Output{Address: address, Value: cardano.NewValue(records.IdentityDeposit, token), Datum: records.Encode(identity)}
+	}
+	a.chain.Create(outputs...)
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/receipt"
+)
+
+const (
+	capability  = "demo.echo.v1"
+	marketBuild = "vector_build_marketplace_"
+	marketRead  = "vector_marketplace_"
+)
+
+// marketCalls gives the calls on escrows whose deadlines must first pass, and a function
+// that sets up the others.
+func marketCalls(buyer, seller account) (overdue []call, live func() []call) {
+	supplier := seller.newIdentity()
+	// The devnet stands in for the supplier's server, and answers at once that it has no status.
+	terms := with(supplier, harness.Args{
+		"capability_id": capability, "model": "echo", "endpoint_url": seller.chain.URL, "max_output_tokens": 0,
+		"max_processing_ms": 3_600_000, "price_lovelace": 2_000_000, "supplier_bond_lovelace": 1_000_000, "buyer_bond_lovelace": 1_000_000,
+	})
+	advert := harness.Args{"advert_ref": seller.run(marketBuild+"advert_post", terms).Get("advert_ref").Str}
+	order, claim := with(advert, harness.Args{"payload": greeting}), with(advert, harness.Args{"prompt_hash": receipt.Sum([]byte(greeting))})
+	post := func() (escrow harness.Args, signedReceipt harness.Args) {
+		ref := buyer.run(marketBuild+"post_escrow", order).Get("escrow_ref").Str
+		unsigned := harness.Args{"receipt": receiptOf(seller.owner.Address, cardano.Must[cardano.OutRef](ref), supplier["did"].(string))}
+		signature := seller.owner.OK("vector_signer_sign_receipt", unsigned).Get("signature").Str
+		return harness.Args{"escrow_ref": ref}, with(unsigned, harness.Args{"receipt_signature": signature})
+	}
+	claimed := func() (escrow harness.Args, signedReceipt harness.Args) {
+		escrow, signedReceipt = post()
+		seller.run(marketBuild+"claim", with(escrow, claim))
+		return escrow, signedReceipt
+	}
+	served := func() (escrow harness.Args, signedReceipt harness.Args) {
+		escrow, signedReceipt = claimed()
+		seller.run(marketBuild+"submit", with(escrow, signedReceipt))
+		return escrow, signedReceipt
+	}
+	abandoned, _ := post()
+	unaccepted, _ := served()
+	return []call{
+		{marketBuild + "reclaim", "", buyer.own(abandoned), built},
+		{marketBuild + "release", "", seller.own(unaccepted), built},
+	}, func() []call {
+		open, _ := post()
+		working, toSubmit := claimed()
+		done, toVerify := served()
+		return append(vaultCalls(buyer, order), []call{
+			{marketRead + "list_capabilities", "", harness.Args{}, capability},
+			{marketRead + "list_suppliers", "", harness.Args{"only_free": false}, capability},
+			{marketRead + "get_supplier", "", advert, capability},
+			{marketRead + "list_adverts", "", harness.Args{"supplier": seller.owner.Address}, capability},
+			{marketRead + "list_escrows", "", harness.Args{"buyer": buyer.owner.Address}, "Submitted"},
+			{marketRead + "get_escrow", "", done, "Submitted"},
+			{marketRead + "verify_receipt", "", with(done, toVerify, harness.Args{"result": greeting}), "valid"},
+			{marketBuild + "advert_post", "", seller.own(terms), built},
+			{marketBuild + "advert_update", "", seller.own(advert, harness.Args{"price_lovelace": 3_000_000}), built},
+			{marketBuild + "advert_retire", "", seller.own(advert), built},
+			{marketBuild + "post_escrow", "", buyer.own(order), built},
+			{marketBuild + "claim", "", seller.own(open, claim), built},
+			{marketBuild + "submit", "", seller.own(working, toSubmit), built},
+			{marketBuild + "accept", "", buyer.own(done), built},
+		}...)
+	}
+}
+
+func receiptOf(supplier string, escrow cardano.OutRef, did string) receipt.Receipt {
+	key, _ := cardano.Must[cardano.Address](supplier).PaymentKey()
+	hash := receipt.Sum([]byte(greeting))
+	return receipt.Receipt{PromptHash: hash, ResponseHash: hash, Model: "echo", Supplier: key, Escrow: escrow, AgentDID: did}
+}
+
+func vaultCalls(owner account, order harness.Args) []call {
+	delegation := owner.delegate(owner.newIdentity())
+	opening := with(delegation, harness.Args{"amount": 20})
+	vault := harness.Args{"vault_ref": owner.run("vector_build_vault_open", opening).Get("vault_ref").Str}
+	return []call{
+		{"vector_get_delegation", "", delegation, "marketplace"},
+		{"vector_check_delegation_use", "", with(delegation, harness.Args{"action": "marketplace.hire", "resource": "any"}), ""},
+		{"vector_build_delegation_undelegate", "", owner.own(delegation), built},
+		{"vector_get_vault", "", vault, "Live"},
+		{"vector_build_vault_open", "", owner.own(opening), built},
+		{"vector_build_vault_pay", "", owner.own(vault, order), built},
+		{"vector_build_vault_close", "", owner.own(harness.Args{"vault_refs": []any{vault["vault_ref"]}}), built},
+	}
+}
