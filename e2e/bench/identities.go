@@ -20,7 +20,7 @@ func (b *bench) identityRows(firstRegistry *side) {
 	calls := owner.callsOnOldRecords()
 	oldEscrows, liveEscrows := marketCalls(owner, seller)
 	b.chain.Advance(91 * 24 * 3600) // past the waits for a recovery, a withdrawal and an escrow's deadlines
-	calls = append(append(calls, oldEscrows...), owner.identityCalls()...)
+	calls = append(append(calls, oldEscrows...), owner.identityCalls(seller.newIdentity())...)
 	calls = append(calls, liveEscrows()...)
 
 	b.builderTools(smallTools, calls)
@@ -78,11 +78,11 @@ func (a account) delegate(delegate harness.Args) harness.Args {
 	return harness.Args{"delegation": a.run("vector_build_delegation_delegate", a.delegationTo(delegate)).Get("delegation").Str}
 }
 
-func (a account) identityCalls() []call {
+func (a account) identityCalls(stranger harness.Args) []call {
 	active, suspended, revoked := a.newIdentity(), a.newIdentity(), a.newIdentity()
-	superseded := harness.Args{"reason": "keyCompromise", "invalid_from": time.Now().AddDate(0, 0, 91)}
+	compromised := harness.Args{"reason": "keyCompromise", "invalid_from": time.Now().AddDate(0, 0, 91).Add(-5 * time.Minute)}
 	a.run(identityBuild+"suspend", suspended)
-	a.run(identityBuild+"revoke", with(revoked, superseded))
+	a.run(identityBuild+"revoke", with(revoked, compromised))
 	attestation := a.attest(active)
 	proof := a.owner.OK("vector_signer_sign_message", harness.Args{"message": greeting})
 	return []call{
@@ -97,7 +97,7 @@ func (a account) identityCalls() []call {
 		{identityBuild + "unsuspend", "", a.own(suspended), built},
 		{identityBuild + "end_subagents", "", a.own(active), built},
 		{identityBuild + "retire", "", a.own(active), built},
-		{identityBuild + "revoke", "", a.own(active, superseded), built},
+		{identityBuild + "revoke", "", a.own(active, compromised), built},
 		{identityBuild + "set_successor", "", a.own(revoked, harness.Args{"successor": active["did"]}), built},
 		{identityBuild + "reclaim", "", a.own(revoked), built},
 		{"vector_get_attestation", "", attestation, ""},
@@ -106,7 +106,7 @@ func (a account) identityCalls() []call {
 		{"vector_build_attestation_attest", "", a.own(a.claim(active)), built},
 		{"vector_build_attestation_contest", "", a.own(attestation, harness.Args{"uri": "ipfs://reply", "sha256": document}), built},
 		{"vector_build_attestation_revoke", "", a.own(attestation), built},
-		{"vector_build_delegation_delegate", "", a.own(a.delegationTo(active)), built},
+		{"vector_build_delegation_delegate", "", a.own(a.delegationTo(stranger)), built},
 	}
 }
 

@@ -12,6 +12,9 @@ const (
 	marketRead  = "vector_marketplace_"
 )
 
+// promptHash is that of the greeting, as a buyer wraps it.
+var promptHash = receipt.Sum([]byte(`[{"content":"` + greeting + `","role":"user"}]`))
+
 // marketCalls gives the calls on escrows whose deadlines must first pass, and a function
 // that sets up the others.
 func marketCalls(buyer, seller account) (overdue []call, live func() []call) {
@@ -22,7 +25,7 @@ func marketCalls(buyer, seller account) (overdue []call, live func() []call) {
 		"max_processing_ms": 3_600_000, "price_lovelace": 2_000_000, "supplier_bond_lovelace": 1_000_000, "buyer_bond_lovelace": 1_000_000,
 	})
 	advert := harness.Args{"advert_ref": seller.run(marketBuild+"advert_post", terms).Get("advert_ref").Str}
-	order, claim := with(advert, harness.Args{"payload": greeting}), with(advert, harness.Args{"prompt_hash": receipt.Sum([]byte(greeting))})
+	order, claim := with(advert, harness.Args{"payload": greeting}), with(advert, harness.Args{"prompt_hash": promptHash})
 	post := func() (escrow harness.Args, signedReceipt harness.Args) {
 		ref := buyer.run(marketBuild+"post_escrow", order).Get("escrow_ref").Str
 		unsigned := harness.Args{"receipt": receiptOf(seller.owner.Address, cardano.Must[cardano.OutRef](ref), supplier["did"].(string))}
@@ -69,8 +72,7 @@ func marketCalls(buyer, seller account) (overdue []call, live func() []call) {
 
 func receiptOf(supplier string, escrow cardano.OutRef, did string) receipt.Receipt {
 	key, _ := cardano.Must[cardano.Address](supplier).PaymentKey()
-	hash := receipt.Sum([]byte(greeting))
-	return receipt.Receipt{PromptHash: hash, ResponseHash: hash, Model: "echo", Supplier: key, Escrow: escrow, AgentDID: did}
+	return receipt.Receipt{PromptHash: promptHash, ResponseHash: receipt.Sum([]byte(greeting)), Model: "echo", Supplier: key, Escrow: escrow, AgentDID: did}
 }
 
 func vaultCalls(owner account, order harness.Args) []call {

@@ -72,7 +72,7 @@ func (reply) Text() string { return "" }
 
 func TestAnAmountIsANumberGoingInAndAStringComingOut(t *testing.T) {
 	defined := tool.New(tool.Spec{}, func(_ context.Context, in reply) (reply, error) { return in, nil })
-	for schema, kind := range map[*tool.Schema]string{defined.Input: "number", defined.Output: "string"} {
+	for schema, kind := range map[*tool.Schema]string{defined.Input(): "number", defined.Output(): "string"} {
 		encoded, err := json.Marshal(schema)
 		require.NoError(t, err)
 		assert.JSONEq(t, `{"type":"object","properties":{"fee":{"type":"`+kind+`"}},"required":["fee"]}`, string(encoded))

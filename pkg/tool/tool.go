@@ -64,8 +64,9 @@ type Handler func(ctx context.Context, arguments []byte) (Result, error)
 // Tool is a Spec with its schemas and its handler.
 type Tool struct {
 	Spec
-	Input  *Schema
-	Output *Schema
+	// A schema is derived only when asked for, since most tools are not offered.
+	Input  func() *Schema
+	Output func() *Schema
 	Call   Handler
 }
 
@@ -74,8 +75,8 @@ type Tool struct {
 func New[In any, Out Result](spec Spec, run func(context.Context, In) (Out, error)) Tool {
 	return Tool{
 		Spec:   spec,
-		Input:  schemaOf(reflect.TypeFor[In](), forInput),
-		Output: schemaOf(reflect.TypeFor[Out](), forOutput),
+		Input:  func() *Schema { return schemaOf(reflect.TypeFor[In](), forInput) },
+		Output: func() *Schema { return schemaOf(reflect.TypeFor[Out](), forOutput) },
 		Call: func(ctx context.Context, arguments []byte) (Result, error) {
 			var in In
 			if err := Decode(arguments, &in); err != nil {
@@ -109,8 +110,8 @@ func (t Tool) definition() mcp.Tool {
 		Name:            t.Name,
 		Title:           t.Title,
 		Description:     t.Description,
-		RawInputSchema:  t.Input.encoded(),
-		RawOutputSchema: t.Output.encoded(),
+		RawInputSchema:  t.Input().encoded(),
+		RawOutputSchema: t.Output().encoded(),
 		Annotations: mcp.ToolAnnotation{
 			ReadOnlyHint:    new(!has(Writes)),
 			DestructiveHint: new(has(Irreversible)),

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
@@ -18,7 +19,9 @@ type Envelope struct {
 }
 
 // typeName keeps anything but a type's name out of an error, since the file may be a secret.
-var typeName = regexp.MustCompile(`^[A-Z][A-Za-z0-9_]{0,63}( [A-Z][A-Za-z]{0,15}){0,3}$`)
+var typeName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Z][A-Za-z0-9_]{0,63}( [A-Z][A-Za-z]{0,15}){0,3}$`)
+})
 
 func trimFile(text []byte) []byte {
 	return bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(text), []byte("\ufeff")))
@@ -34,7 +37,7 @@ func OpenEnvelope(text []byte, wanted string, fits func(envelopeType string) boo
 		err = envelope.CBOR.UnmarshalText(trimFile(text))
 		return envelope, err
 	}
-	if json.Unmarshal(trimFile(text), &envelope) != nil || len(envelope.CBOR) == 0 || !typeName.MatchString(envelope.Type) {
+	if json.Unmarshal(trimFile(text), &envelope) != nil || len(envelope.CBOR) == 0 || !typeName().MatchString(envelope.Type) {
 		return Envelope{}, errors.New(`is neither hex nor a whole cardano-cli file with "type" and "cborHex"`)
 	}
 	if fits(envelope.Type) {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
@@ -28,7 +29,7 @@ var followUps = map[string]string{
 	"vector_build_self_improvement_withdraw":      "vector_build_self_improvement_withdraw", // of a proposal's lock
 }
 
-var hashStart = regexp.MustCompile(`^[0-9a-f]{16,64}$`)
+var hashStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{16,64}$`) })
 
 type executeArguments struct {
 	TxHash string   `json:"txHash" doc:"Its first 16 digits are enough"`
@@ -86,7 +87,7 @@ type buildResult struct {
 // builtStep finds a build by the start of its hash. One that was executed before is
 // found for good.
 func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (Step, error) {
-	if !hashStart.MatchString(start) {
+	if !hashStart().MatchString(start) {
 		return Step{}, fault.Invalid("txHash", "must be the first 16 to 64 hex digits of a build's txHash.")
 	}
 	wallet, err := c.Wallet(ctx)

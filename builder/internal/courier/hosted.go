@@ -3,6 +3,7 @@ package courier
 import (
 	"context"
 	"regexp"
+	"sync"
 	"sync/atomic"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
@@ -11,7 +12,7 @@ import (
 )
 
 // chainName splits a chain's id, such as devnet-17, into its network and the rest.
-var chainName = regexp.MustCompile(`^([a-z]{1,20})(-[a-z0-9-]{1,60})?$`)
+var chainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z]{1,20})(-[a-z0-9-]{1,60})?$`) })
 
 // HostedJournal opens the journal of the chain that a hosted builder says it serves, which
 // a local builder of that chain shares. The network, if given, must be that chain's.
@@ -24,7 +25,7 @@ func HostedJournal(folder string, builder Tools, network string) *journal.File {
 		status, err := Ask[struct {
 			ChainID string `json:"chainId"`
 		}](ctx, builder, "vector_get_network_status", struct{}{})
-		switch name := chainName.FindStringSubmatch(status.ChainID); {
+		switch name := chainName().FindStringSubmatch(status.ChainID); {
 		case err != nil:
 			return "", err
 		case name == nil:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/documents"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
@@ -81,11 +82,11 @@ func (p document) rows() []kit.Row {
 	return []kit.Row{{Label: "Storage", Value: showURI(p.URI)}, {Label: hashLabel, Value: p.Hash.String()}, {Label: "IPFS CID", Value: p.CID}}
 }
 
-var cidURI = regexp.MustCompile(`^ipfs://[0-9A-Za-z]{1,100}$`)
+var cidURI = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ipfs://[0-9A-Za-z]{1,100}$`) })
 
 // showURI leaves a bare CID unquoted, since it can say nothing.
 func showURI(uri string) string {
-	if cidURI.MatchString(uri) {
+	if cidURI().MatchString(uri) {
 		return uri
 	}
 	return untrusted.Quote(uri, maxText)
