@@ -1,4 +1,4 @@
-// Demo starts both real programs with a throwaway key and an embedded devnet, and
+// Demo starts both real programs with a throwaway key and a local devnet, and
 // does what an agent would, through MCP. It leaves nothing behind.
 package main
 
@@ -23,11 +23,12 @@ type demo struct {
 
 func run(t harness.T) {
 	d := &demo{t: t}
-	d.step("Start the builder on its own devnet, with a signer that has a throwaway key")
+	d.step("Start a devnet, and a builder with a signer that has a throwaway key")
+	chain := harness.StartChain(t, "250ms")
 	d.signer = harness.StartSigner(t)
-	d.builder = d.signer.Courier([]string{"VECTOR_TOOLSETS=default"})
+	d.builder = d.signer.Courier(append(harness.Upstreams(chain.URL), "VECTOR_TOOLSETS=default"))
 	wallet, shop := d.signer.Address, cardano.EnterpriseAddress(cardano.Sum28([]byte("the demo's shop"))).String()
-	d.builder.Fund(wallet, "1000")
+	chain.Give(wallet, 1000*amount.PerAP3X)
 	show("wallet", "%s", wallet)
 	show("balance", "%s", d.balance(wallet))
 
@@ -61,8 +62,18 @@ func run(t harness.T) {
 		t.Fatalf("%s", found.Text)
 	}
 	show("found", "%s, %s", found.Get("agents.0.name"), found.Get("agents.0.did"))
+
+	d.step("Start a supplier with a wallet of its own: serve-jobs --exec '" + harness.Shout + "' --price 2")
+	supplier := chain.Supplier(harness.Shout)
+	show("serving", "%s at %s", harness.Capability, supplier.URL)
+
+	d.step("Hire it, in one call")
+	hired := d.call("vector_hire", harness.Job("greeting-1", "hello, marketplace"), "done")
+	if hired.Get("receipt").Str != "valid" {
+		t.Fatalf("the receipt should be valid")
+	}
 	show("balance", "%s", d.balance(wallet))
-	fmt.Println("\nDone. The chain, the key and the log are now deleted.")
+	fmt.Println("\nDone. The chain, the keys and the logs are now deleted.")
 }
 
 // call shows what the agent types and reads.

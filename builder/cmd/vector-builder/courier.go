@@ -9,6 +9,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/commands"
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
+	"github.com/vectormcp/vector-mcp/builder/internal/courier/jobs"
 	"github.com/vectormcp/vector-mcp/builder/internal/courier/link"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/relay"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
@@ -19,6 +20,13 @@ import (
 // localCourier may call every tool, whichever toolsets the agent is offered.
 func localCourier(s *services, sets []toolsets.Set, signer *link.Signer) *courier.Courier {
 	return courier.New(courier.Config{Builder: allTools(sets), Signer: courier.MCP(signer.CallTool), Journal: s.journal})
+}
+
+// resumeHires lets an agent hire, and finishes what earlier builders left open.
+func resumeHires(c *courier.Courier) (stop func()) {
+	buyer := jobs.NewBuyer(c)
+	buyer.Resume()
+	return buyer.Close
 }
 
 func allTools(sets []toolsets.Set) (tools courier.Local) {
@@ -47,7 +55,7 @@ func (f *flags) session(ctx context.Context) (*commands.Session, error) {
 		return nil, err
 	}
 	f.stdio, f.network = true, courier.NetworkOf(ctx, courier.MCP(signer.CallTool))
-	session := &commands.Session{Link: signer, Close: signer.Close}
+	session := &commands.Session{Link: signer, Serve: server.ServeHandler, Close: signer.Close}
 	settings, err := f.settings()
 	if err == nil {
 		silenceLog(settings)

@@ -12,6 +12,7 @@ To pay, or make any other change:
 ` + strangersText
 	courierInstructions = `Uses the Vector chain with the wallet of a signer that enforces its owner's limits. 1 AP3X = 1000000 lovelace.
 To pay, call vector_pay. Its idempotencyKey names the invoice or purpose: the same call again never pays twice.
+To have a marketplace agent do a job, call vector_hire.
 For any other change, call a vector_build_* tool, then vector_execute with its txHash. Leave out changeAddress, and address for your own wallet. To build again, pass the earlier txHash as replaces.
 If the status is pending, repeat the same call. If it is held, give the owner the command in the answer and wait; never run it yourself, and never split a payment to get under a limit.
 ` + strangersText

@@ -52,7 +52,9 @@ func serve(ctx context.Context, f *flags) error {
 			return err
 		}
 		if signs {
-			mirror.Adapt = f.hostedCourier(mirror, settings, signer).Extend
+			c := f.hostedCourier(mirror, settings, signer)
+			defer resumeHires(c)()
+			mirror.Adapt = c.Extend
 		}
 		return server.ServeStdio(ctx, mirror.Server, os.Stdin, os.Stdout)
 	}
@@ -71,7 +73,9 @@ func serve(ctx context.Context, f *flags) error {
 		Limiter: s.limiter(), Metrics: s.metrics, Probe: s.probe,
 	})
 	if signs {
-		mcp.Adapt(localCourier(s, sets, signer).Extend)
+		c := localCourier(s, sets, signer)
+		defer resumeHires(c)()
+		mcp.Adapt(c.Extend)
 	}
 	if s.metrics != nil {
 		address, err := s.serveAside(settings.MetricsAddress, s.metrics.Handler())

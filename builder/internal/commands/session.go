@@ -9,11 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
 
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/spf13/cobra"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
+	"github.com/vectormcp/vector-mcp/builder/internal/courier/jobs"
 	"github.com/vectormcp/vector-mcp/builder/internal/courier/link"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -27,7 +30,9 @@ type Session struct {
 	Where string
 	// Offered lists the builder's tools as an agent gets them.
 	Offered func(context.Context) ([]server.ServerTool, error)
-	Close   func()
+	// Serve answers HTTP until ctx ends.
+	Serve func(ctx context.Context, listener net.Listener, handler http.Handler) error
+	Close func()
 }
 
 // Open starts a Session.
@@ -35,12 +40,13 @@ type Open func(context.Context) (*Session, error)
 
 // Owner lists the commands that work on the signer's wallet.
 func Owner(open Open) []*cobra.Command {
-	return []*cobra.Command{balanceCommand(open), payCommand(open), sweepCommand(open), statementCommand(open), callCommand(open)}
+	return []*cobra.Command{balanceCommand(open), payCommand(open), sweepCommand(open), statementCommand(open), jobsCommand(open), serveJobsCommand(open), callCommand(open)}
 }
 
 // console is a command's session and streams. Data goes to out, and all else to notes.
 type console struct {
 	*Session
+	Buyer      *jobs.Buyer
 	in         io.Reader
 	out, notes io.Writer
 	asJSON     bool
@@ -55,6 +61,8 @@ func (open Open) runs(cmd *cobra.Command, body func(ctx context.Context, c *cons
 		c := &console{in: cmd.InOrStdin(), out: cmd.OutOrStdout(), notes: cmd.ErrOrStderr(), asJSON: *asJSON}
 		if c.Session, err = open(cmd.Context()); err == nil {
 			defer c.Close()
+			c.Buyer = jobs.NewBuyer(c.Courier)
+			defer c.Buyer.Close()
 			err = body(cmd.Context(), c, args)
 		}
 		if _, printed := errors.AsType[unfinished](err); err != nil && c.asJSON && !printed {

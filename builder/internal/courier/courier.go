@@ -13,6 +13,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
 // Config is what a Courier is made of.
@@ -26,6 +27,11 @@ type Config struct {
 // Courier is safe for concurrent use, also by several processes on one journal.
 type Courier struct {
 	Config
+	// More are tools that stand on the courier, and are offered with its own.
+	More []tool.Tool
+	// Guard, if set, can refuse the first transaction of any step that settles nothing.
+	Guard func(ctx context.Context, wallet cardano.Address, built *tx.Tx) error
+
 	steps journal.Table[journal.Step]
 	// builds are those that wait for vector_execute, by hash.
 	builds journal.Table[journal.Step]
@@ -47,7 +53,7 @@ func New(config Config) *Courier {
 // Tools lists what the courier adds to a builder.
 func (c *Courier) Tools() []tool.Tool {
 	const effect = tool.Writes | tool.Irreversible | tool.Idempotent | tool.OpenWorld
-	return []tool.Tool{
+	return append([]tool.Tool{
 		tool.New(tool.Spec{
 			Name: "vector_pay", Title: "Pay", Failure: "Failed to pay", Effect: effect, Waits: true,
 			Description: "Pay from the signer's wallet: builds, signs, submits and waits. Give to and amount, or payments, or file. Safe to repeat.",
@@ -56,7 +62,7 @@ func (c *Courier) Tools() []tool.Tool {
 			Name: "vector_execute", Title: "Execute a build", Failure: "Failed to execute", Effect: effect, Waits: true,
 			Description: "Sign, submit and await the transaction of a vector_build_* call. Safe to repeat.",
 		}, c.execute),
-	}
+	}, c.More...)
 }
 
 // Wallet asks the signer for its address.

@@ -145,6 +145,9 @@ func (r *run) adopt(ctx context.Context, earlier []journal.Attempt, attempt jour
 	if err == nil && r.step.Check != nil {
 		err = r.step.Check(decoded)
 	}
+	if err == nil && r.Guard != nil && !r.step.Settles && len(earlier) == 0 {
+		err = r.Guard(ctx, r.wallet, decoded)
+	}
 	if err != nil {
 		return err
 	}

@@ -24,12 +24,12 @@ func stepKey(wallet cardano.Address, key string) string {
 
 // recorded gives the step's record, which has no attempts if nothing has been built.
 func (c *Courier) recorded(ctx context.Context, wallet cardano.Address, step Step) (journal.Step, error) {
-	record, found, err := c.steps.Get(ctx, stepKey(wallet, step.Key))
+	record, _, err := c.steps.Get(ctx, stepKey(wallet, step.Key))
 	switch {
 	case err != nil:
 		return record, err
-	case !found:
-		return journal.Step{Details: step.Details, Began: time.Now(), Covers: step.Covers, Tool: step.Tool, Arguments: step.Arguments}, nil
+	case len(record.Attempts) == 0:
+		return journal.Step{Revision: record.Revision, Hold: record.Hold, Details: step.Details, Began: time.Now(), Covers: step.Covers, Tool: step.Tool, Arguments: step.Arguments}, nil
 	case record.Details != step.Details:
 		return record, fault.New(CodeKeyReused, "this idempotency key was used at %s with other details, and nothing was done now. To see or finish that payment, repeat its details exactly. A new key pays all that it is given, whatever was paid before.",
 			record.Began.UTC().Format(timeLayout))

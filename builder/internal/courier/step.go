@@ -32,6 +32,8 @@ type Step struct {
 	Keys []string
 	// Reason is what the owner reads in the signer's log.
 	Reason string
+	// Settles marks a step that takes an escrow towards its end, which the Guard never stops.
+	Settles bool
 
 	// built is a transaction that the caller has seen, and that no other may replace.
 	built *journal.Attempt
@@ -116,21 +118,26 @@ func (r *run) until(ctx context.Context, deadline time.Time) (Outcome, error) {
 	if !repeated {
 		err = r.persist(ctx, deadline)
 	}
+	out := r.outcome()
+	if out.Repeated = repeated; out.Status != Confirmed && fault.CodeOf(err) == codeHeld {
+		out.Status, out.Hold = Held, HoldOf(err)
+		return out, nil
+	}
+	return out, err
+}
+
+func (r *run) outcome() Outcome {
 	out := Outcome{
-		Status: Pending, Covers: r.record.Covers, Began: r.record.Began, Repeated: repeated,
+		Status: Pending, Covers: r.record.Covers, Began: r.record.Began,
 		Signed: r.record.Confirmed || len(r.signed()) > 0, Accepted: r.accepted, Trouble: r.trouble,
 	}
 	if latest := r.latest(); latest != nil {
 		out.TxHash, out.Fee, out.Built = latest.Hash, latest.Fee, latest.Result
 	}
-	switch {
-	case r.record.Confirmed:
+	if r.record.Confirmed {
 		out.Status, out.Trouble = Confirmed, nil
-	case fault.CodeOf(err) == codeHeld:
-		out.Status, out.Hold = Held, HoldOf(err)
-		return out, nil
 	}
-	return out, err
+	return out
 }
 
 // persist repeats a round of sending and waiting. Once something is signed, a failure

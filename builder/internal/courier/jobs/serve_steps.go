@@ -1,0 +1,150 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/courier"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/supplier"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/receipt"
+)
+
+type claimArguments struct {
+	Escrow     cardano.OutRef  `json:"escrow_ref"`
+	Advert     cardano.OutRef  `json:"advert_ref"`
+	PromptHash cardano.Hash32  `json:"prompt_hash"`
+	WorkMS     int64           `json:"work_ms"`
+	Payer      cardano.Address `json:"changeAddress,omitzero"`
+}
+
+func (s *Supplier) claimArguments(j served) claimArguments {
+	return claimArguments{Escrow: j.Receipt.Escrow, Advert: j.Advert, PromptHash: j.Receipt.PromptHash, WorkMS: s.offer.Timeout.Milliseconds()}
+}
+
+func stepOf(j served, name string) courier.Step {
+	ref := j.Receipt.Escrow.String()
+	return courier.Step{Key: "escrow/" + name + "/" + ref, Tool: buildTool + name, Reason: "To " + name + " escrow " + ref, Settles: true}
+}
+
+func (s *Supplier) claim(ctx context.Context, key string, j served) error {
+	step := stepOf(j, "claim")
+	out, err := run(ctx, s.client, step, s.claimArguments(j), stepWait)
+	if err != nil && ctx.Err() == nil {
+		out, _ = s.Withdraw(ctx, step) // the next round tries again
+	}
+	switch out.Status {
+	case courier.Withdrawn:
+		return s.move(ctx, key, j, declined, func(j *served) { j.Failure = failureOf(err) })
+	case courier.Confirmed:
+		built, err := builtBy[escrow](out)
+		if err != nil {
+			return err
+		}
+		return s.move(ctx, key, j, working, func(j *served) {
+			j.Output = cardano.OutRef{TxHash: out.TxHash}
+			j.Escrow = escrow{locator: locator{j.Receipt.Escrow, built.Terms}, State: Claimed, DeliverBy: built.DeliverBy, Cost: built.Cost, Fees: out.Fee}
+		})
+	default:
+		return cmp.Or(err, out.Trouble)
+	}
+}
+
+// doWork runs again if a restart cut it short, but not once its output is stored.
+func (s *Supplier) doWork(ctx context.Context, key string, j served) error {
+	out, done, err := s.outputs.Get(ctx, j.ID)
+	if err != nil {
+		return err
+	}
+	if !done {
+		now, err := s.look(ctx, j.Escrow)
+		if err != nil && time.Now().Before(j.Escrow.DeliverBy) {
+			return err
+		}
+		left := j.Escrow.DeliverBy.Sub(cmp.Or(now.Now, time.Now())) - submitTime
+		if out, err = s.workWithin(ctx, j, min(left, s.offer.Timeout)); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			return s.move(ctx, key, j, failed, func(j *served) { j.Failure = failureOf(err) })
+		}
+		// Ids are spread evenly, so looking at those that begin alike clears all in time.
+		if err := s.outputs.PutAndPrune(ctx, j.ID, out, j.ID[:2], func(old output) bool { return time.Since(old.Made) > keptResult }); err != nil {
+			return err
+		}
+	}
+	return s.move(ctx, key, j, submitting, func(j *served) {
+		j.Receipt.ResponseHash, j.Receipt.WallclockMS = receipt.Sum([]byte(out.Content)), out.WallclockMS
+	})
+}
+
+func (s *Supplier) workWithin(ctx context.Context, j served, limit time.Duration) (output, error) {
+	if limit <= 0 {
+		return output{}, fault.New(supplier.PastDeliverBy, "the escrow's deadline leaves no time for the work.")
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	began := time.Now()
+	content, err := s.work(ctx, j.Receipt.Escrow, j.Payload)
+	if err != nil && ctx.Err() != nil {
+		err = fault.New(CodeWorkFailed, "the work did not end within %s.", limit.Round(time.Millisecond))
+	}
+	return output{content, receipt.Count(time.Since(began).Milliseconds()), time.Now()}, err
+}
+
+// submit goes on trying until the chain shows that it is too late.
+func (s *Supplier) submit(ctx context.Context, key string, j served) error {
+	step := stepOf(j, "submit")
+	out, err := s.runSubmit(ctx, key, j, step)
+	if err != nil && ctx.Err() == nil {
+		now, _ := s.look(ctx, j.Escrow) // the next round looks again
+		if !now.SettledBy.IsZero() || now.Now.After(j.Escrow.DeliverBy) || fault.CodeOf(err) == courier.CodeCannotConfirm {
+			out, _ = s.Withdraw(ctx, step)
+		}
+	}
+	switch {
+	case out.Status == courier.Confirmed:
+		return s.move(ctx, key, j, delivered, func(j *served) {
+			j.Output, j.Escrow.State, j.Escrow.Fees = cardano.OutRef{TxHash: out.TxHash}, Submitted, j.Escrow.Fees+out.Fee
+		})
+	case out.Status == courier.Withdrawn && fault.CodeOf(err) != courier.CodeCannotConfirm:
+		return s.move(ctx, key, j, failed, func(j *served) { j.Failure = failureOf(err) })
+	default:
+		return cmp.Or(err, out.Trouble)
+	}
+}
+
+func (s *Supplier) runSubmit(ctx context.Context, key string, j served, step courier.Step) (out courier.Outcome, err error) {
+	if j.Signature == "" {
+		signed, err := courier.Ask[struct {
+			Signature string `json:"signature"`
+		}](ctx, s.Signer, "vector_signer_sign_receipt", struct {
+			Receipt receipt.Receipt `json:"receipt"`
+		}{j.Receipt})
+		if err != nil {
+			return out, err
+		}
+		return out, s.jobs.update(ctx, key, func(j *served) { j.Signature = signed.Signature })
+	}
+	return run(ctx, s.client, step, struct {
+		locator
+		Receipt   receipt.Receipt `json:"receipt"`
+		Signature string          `json:"receipt_signature"`
+	}{locator{j.Output, j.Escrow.Terms}, j.Receipt, j.Signature}, stepWait)
+}
+
+// collect waits for the buyer to accept, and releases the escrow if it does not.
+func (s *Supplier) collect(ctx context.Context, key string, j served) error {
+	record := func(edit func(*escrow)) error {
+		after, changed, err := s.jobs.Change(ctx, key, func(j *served) { edit(&j.Escrow) })
+		if changed {
+			s.jobs.wake(key)
+		}
+		if changed && !after.IsOpen() {
+			s.log.Info("a job is settled", "escrow", j.Escrow.Ref, "state", after.Escrow.State, "earned", after.Escrow.paid())
+		}
+		return err
+	}
+	return settler{client: s.client, takes: func(now standing) bool { return now.Next == release }, record: record}.follow(ctx, j.Escrow)
+}
