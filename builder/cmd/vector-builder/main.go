@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/courier/link"
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/server"
+	"github.com/vectormcp/vector-mcp/builder/internal/serve/tokens"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
 
@@ -119,7 +121,8 @@ func (f *flags) settings() (config.Config, error) {
 		return source(name)
 	}, transport)
 	if err != nil {
-		return settings, malformed(err)
+		_, tokensErr := tokens.Load(settings.Access) // so that one run names every fault
+		return settings, malformed(errors.Join(err, tokensErr))
 	}
 	slog.SetDefault(server.NewLogger(os.Stderr, settings.Log))
 	if present && f.stdio {
