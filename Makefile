@@ -26,8 +26,12 @@ build:
 demo: build
 	@CGO_ENABLED=0 go run ./e2e/demo
 
+# pkg/skiptest writes a line for each skipped test: the reason, a tab and the name.
 test: build
-	go test $(RACE) -vet=off -count=1 $(MODULES)
+	@skips=$$(mktemp); trap 'rm -f "$$skips"' EXIT; \
+	VECTOR_TEST_SKIPS=$$skips go test $(RACE) -vet=off -count=1 $(MODULES); status=$$?; \
+	sort "$$skips" | awk -F '\t' '$$1 != reason { reason = $$1; print "\nSkipped (" reason "):" } { print "    " $$2 }'; \
+	exit $$status
 
 test-live: build
 	go test -count=1 -v -timeout 30m -run '^TestLive$$' ./e2e -live

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // identityStage is an agent with the courier, and its owner.
@@ -105,7 +106,7 @@ func TestAnIdentityFromRegistrationToRetirement(t *testing.T) {
 
 func TestAnAgentOfTheFirstRegistryIsAdopted(t *testing.T) {
 	if os.Getenv("VECTOR_SCRIPTS_DIR") != "" {
-		t.Skip("the deployed validator adopts only mainnet's old identifiers")
+		skiptest.Because(t, "the deployed validator adopts only mainnet's old identifiers")
 	}
 	s := newIdentityStage(t)
 	registration, _ := s.execute("register_agent", translator)

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"encoding/json/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/sharedtest"
 )
 
 // argumentSchema is what the reference's input schemas and ours have in common.
@@ -26,11 +25,7 @@ type argumentSchema struct {
 
 func TestEveryToolOfTheReferenceTakesItsArguments(t *testing.T) {
 	t.Parallel()
-	file, err := os.ReadFile(filepath.Join(harness.Root(), "..", "shared", "data", "tools.json"))
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("the reference's schemas are in ../shared, which is absent")
-	}
-	require.NoError(t, err)
+	file := sharedtest.Read(t, "data/tools.json")
 	var reference map[string]argumentSchema
 	require.NoError(t, json.Unmarshal(file, &reference))
 	require.Len(t, reference, 28)

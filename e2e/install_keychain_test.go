@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // privateBus has no service directory, so it starts nothing by itself.
@@ -24,7 +25,7 @@ const privateBus = `<busconfig><type>session</type><listen>ADDRESS</listen>
 func desktopDesk(t *testing.T) (d desk, startKeyring func() *harness.Process) {
 	for _, program := range []string{"dbus-daemon", "dbus-send", "gnome-keyring-daemon"} {
 		_, err := exec.LookPath(program)
-		needPrerequisite(t, err == nil, program)
+		skiptest.Unless(t, err == nil, program)
 	}
 	d = newDesk(t)
 	address := "unix:path=" + d.path("bus")

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // desk is somebody's home directory, in which they run the signer's commands.
@@ -47,15 +48,6 @@ func (d desk) init() string {
 }
 
 const storedKey = ".config/vector-signer/key.json"
-
-// needPrerequisite skips a test that this computer cannot run, except in CI.
-func needPrerequisite(t *testing.T, met bool, what string) {
-	t.Helper()
-	if !met {
-		require.Empty(t, os.Getenv("CI"), "CI needs "+what)
-		t.Skip("this test needs " + what)
-	}
-}
 
 // transcript is all that a finished command gave.
 type transcript struct {
@@ -139,7 +131,7 @@ func (d desk) payInOneCall(entry clientEntry, address string) {
 func cloneWorkTree(t *testing.T) string {
 	clone := t.TempDir()
 	listed, err := exec.Command("git", "-C", harness.Root(), "ls-files", "-z", "--cached", "--others", "--exclude-standard").Output()
-	needPrerequisite(t, err == nil, "a git clone")
+	skiptest.Unless(t, err == nil, "a git clone")
 	for name := range strings.SplitSeq(strings.TrimSuffix(string(listed), "\x00"), "\x00") {
 		if content, err := os.ReadFile(filepath.Join(harness.Root(), name)); !os.IsNotExist(err) {
 			require.NoError(t, err)

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // openSockets lists a signer's sockets. Only root can see them, since the signer
@@ -58,7 +59,7 @@ func TestConfinedSigner(t *testing.T) {
 	status := d.run("status").succeeded().stdout
 	assert.Contains(t, status, "new sockets blocked (seccomp)")
 	assert.Contains(t, status, "other programs blocked (seccomp)")
-	needPrerequisite(t, !strings.Contains(status, "does not offer Landlock"), "a kernel with Landlock")
+	skiptest.Unless(t, !strings.Contains(status, "does not offer Landlock"), "a kernel with Landlock")
 
 	// The one file that the running signer opens again is its policy.
 	const policy = "version = 1\nper_transaction_ap3x = 20\n"
@@ -83,7 +84,7 @@ type account struct {
 
 func newAccount(t *testing.T, shared, name string) account {
 	found, err := user.Lookup(name)
-	needPrerequisite(t, err == nil, "the user "+name)
+	skiptest.Unless(t, err == nil, "the user "+name)
 	uid, _ := strconv.Atoi(found.Uid)
 	gid, _ := strconv.Atoi(found.Gid)
 	d := desk{t: t, home: filepath.Join(shared, name), signer: filepath.Join(shared, "vector-signer"), env: []string{"VECTOR_NETWORK=devnet"}}
@@ -115,7 +116,7 @@ func sharedFolder(t *testing.T) string {
 
 func TestTwoUsers(t *testing.T) {
 	t.Parallel()
-	needPrerequisite(t, os.Geteuid() == 0, "root, to act as other users")
+	skiptest.Unless(t, os.Geteuid() == 0, "root, to act as other users")
 	shared := sharedFolder(t)
 	owner, agent, stranger := newAccount(t, shared, "daemon"), newAccount(t, shared, "nobody"), newAccount(t, shared, "bin")
 	socket := filepath.Join(shared, "signer.sock")

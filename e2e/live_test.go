@@ -12,6 +12,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 var live = flag.Bool("live", false, "spend a real wallet's test coins; see docs/testing.md")
@@ -21,7 +22,7 @@ const indexLag = 3 * time.Minute
 
 func TestLive(t *testing.T) {
 	if !*live {
-		t.Skip("run with make test-live")
+		skiptest.Because(t, "run with make test-live")
 	}
 	// A variable of its own, so that an agent's wallet is never spent by accident.
 	mnemonicFile := os.Getenv("VECTOR_LIVE_MNEMONIC_FILE")

@@ -17,6 +17,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/sharedtest"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
@@ -132,7 +133,7 @@ func TestAServerWhoseDirectoryWasReplacedAsksForARestart(t *testing.T) {
 	state := filepath.Join(t.TempDir(), "state")
 	signer := harness.StartSigner(t, "VECTOR_SIGNER_AUDIT_LOG_PATH="+filepath.Join(state, "audit.db"))
 	if !gjson.Get(ownerRuns(t, signer, "status", "--json"), "confinement.files.inForce").Bool() {
-		t.Skip("files are not confined here")
+		skiptest.Because(t, "files are not confined here")
 	}
 	require.NoError(t, os.RemoveAll(state))
 	ownerRuns(t, signer, "log", "reset")

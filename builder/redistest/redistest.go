@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // Server listens on a Unix socket, and keeps nothing across a restart.
@@ -25,9 +27,8 @@ type Server struct {
 // test, unless CI is set.
 func Start(t *testing.T) *Server {
 	t.Helper()
-	if _, err := exec.LookPath("redis-server"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("redis-server is not installed")
-	}
+	_, err := exec.LookPath("redis-server")
+	skiptest.Unless(t, err == nil, "redis-server")
 	// t.TempDir can be too long for a socket's path.
 	dir, err := os.MkdirTemp("", "redis")
 	require.NoError(t, err)

@@ -17,6 +17,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
@@ -40,7 +41,7 @@ func StartGolden(t testing.TB) *Golden {
 	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
 	require.NoError(t, err)
 	if genesis.Network.Deployment.Identity.Registry.IsZero() {
-		t.Skip("VECTOR_SCRIPTS_DIR holds testnet's validators, which are only the first generation")
+		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which are only the first generation")
 	}
 	require.False(t, *updateGolden && genesis.Network == network.Devnet, "only the deployed validators can write a golden file: set VECTOR_SCRIPTS_DIR")
 	g := &Golden{

@@ -18,6 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.etcd.io/bbolt"
 	"golang.org/x/sys/unix"
+
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // inChild runs the calling test again in a process of its own, because nothing
@@ -41,9 +43,8 @@ func inChild(t *testing.T, body func(root string, access Access)) {
 }
 
 func needLandlock(t *testing.T) {
-	if _, err := ll.LandlockGetABIVersion(); err != nil && os.Getenv("CI") == "" {
-		t.Skip("this kernel does not offer Landlock:", err)
-	}
+	_, err := ll.LandlockGetABIVersion()
+	skiptest.Unless(t, err == nil, "a kernel with Landlock")
 }
 
 // withoutCall makes the kernel seem to lack a system call.

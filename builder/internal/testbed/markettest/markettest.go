@@ -25,6 +25,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
@@ -67,7 +68,7 @@ func Start(t testing.TB) *World {
 	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
 	require.NoError(t, err)
 	if genesis.Network.Deployment.Market.Escrow.IsZero() {
-		t.Skip("VECTOR_SCRIPTS_DIR holds testnet's validators, which have no marketplace")
+		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which have no marketplace")
 	}
 	return populate(t, testbed.StartWith(t, devnet.Config{Genesis: genesis, Clock: func() time.Time { return testbed.GoldenTime }}))
 }

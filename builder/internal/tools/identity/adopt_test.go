@@ -18,6 +18,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // putFirstAgents fills the first registry, in one block, with agents of one owner.
@@ -36,7 +37,7 @@ func TestAdoption(t *testing.T) {
 	if folder != "" {
 		list, err := os.ReadFile(filepath.Join(folder, "allowlist-ids.json"))
 		if err != nil {
-			t.Skip(err)
+			skiptest.Because(t, "VECTOR_SCRIPTS_DIR has no allowlist-ids.json")
 		}
 		require.NoError(t, json.Unmarshal(list, &ids))
 	}

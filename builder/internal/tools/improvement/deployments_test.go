@@ -19,6 +19,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 // public starts a devnet that a builder takes for the network that has this name. It
@@ -30,7 +31,7 @@ func public(t *testing.T, served network.Network) *world {
 	require.NoError(t, err)
 	d := genesis.Network.Deployment
 	if d.Module.ProposalSpend.IsZero() {
-		t.Skip("VECTOR_SCRIPTS_DIR holds only the first generation")
+		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds only the first generation")
 	}
 	genesis.Network = served
 	w := newWorld(t, testbed.StartWith(t, devnet.Config{Genesis: genesis}), config.Module{

@@ -23,6 +23,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
@@ -68,7 +69,7 @@ func start(t *testing.T) *world {
 // second turns to the module on the identity registry, which testnet's validators lack.
 func (w *world) second() *world {
 	if w.Module.ProposalSpend.IsZero() {
-		w.t.Skip("VECTOR_SCRIPTS_DIR holds only the first generation")
+		skiptest.Because(w.t, "VECTOR_SCRIPTS_DIR holds only the first generation")
 	}
 	w.isSecond = true
 	return w
