@@ -29,6 +29,9 @@ the log may have been replaced by an older copy while the wallet was locked.`,
 			console.Tell("%s", protection)
 			return err
 		}
+		if err := service.Supported(); err != nil {
+			return err
+		}
 		if err := showStanding(w); err != nil {
 			return err
 		}
@@ -84,6 +87,9 @@ yours, make a fresh wallet instead.`,
 		case err == nil:
 			return fault.New(fault.InvalidArgument, "the wallet is sealed already. To change its passphrase, run `%s`.", w.Config.Command("passphrase"))
 		case fault.CodeOf(err) == config.Bad:
+			return err
+		}
+		if err := service.Supported(); err != nil {
 			return err
 		}
 		if err := showStanding(w); err != nil {

@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -18,7 +19,7 @@ func OpenTerminal() (in, out *os.File, err error) {
 	if in, err = os.OpenFile(input, os.O_RDWR, 0); err != nil {
 		return nil, nil, err
 	}
-	if out, err = os.OpenFile(output, os.O_WRONLY, 0); err != nil {
+	if out, err = os.OpenFile(output, os.O_RDWR, 0); err != nil {
 		in.Close()
 	}
 	return in, out, err
@@ -41,6 +42,9 @@ func OnTerminal(converse func(*term.Terminal) error) error {
 	}
 	defer in.Close()
 	defer out.Close()
+	if err := UseEscapes(out); err != nil {
+		return fmt.Errorf("this terminal cannot clear a secret from its screen; use another, such as Windows Terminal: %w", err)
+	}
 	earlier, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {
 		return err

@@ -156,6 +156,9 @@ func (f *initFlags) choosePassphrase(c config.Config) (string, error) {
 	case inKeychain || f.noPassphrase || !f.passphrase.Available():
 		return "", nil
 	}
+	if err := service.Supported(); err != nil {
+		return "", fmt.Errorf("no wallet was made: %w. To do without a passphrase, add --no-passphrase", err)
+	}
 	if _, err := policy.NewSource(c).Current(); err != nil {
 		return "", err
 	}
@@ -208,7 +211,7 @@ func showFunding(data, notes io.Writer, address string) error {
 	}
 	fmt.Fprintln(notes)
 	row := "%s\n"
-	if term.IsTerminal(int(os.Stderr.Fd())) {
+	if term.IsTerminal(int(os.Stderr.Fd())) && console.UseEscapes(os.Stderr) == nil {
 		row = "\x1b[97;40m%s\x1b[0m\n" // a light theme would invert the code
 	}
 	for line := range strings.Lines(code.ToSmallString(false)) {

@@ -23,3 +23,6 @@ func startDetached(cmd *exec.Cmd) (io.ReadWriteCloser, error) {
 	cmd.Stdin, cmd.Stdout, cmd.SysProcAttr = theirs, theirs, &syscall.SysProcAttr{Setsid: true}
 	return ours, cmd.Start()
 }
+
+// Supported fails on a system that cannot run the service.
+func Supported() error { return nil }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"fmt"
 	"io"
 	"os/exec"
 	"syscall"
@@ -23,4 +24,13 @@ func startDetached(cmd *exec.Cmd) (io.ReadWriteCloser, error) {
 		io.Reader
 		io.WriteCloser
 	}{out, in}, cmd.Start()
+}
+
+// Supported fails on a system that cannot run the service.
+func Supported() error {
+	socket, err := windows.Socket(windows.AF_UNIX, windows.SOCK_STREAM, 0)
+	if err != nil {
+		return fmt.Errorf("a wallet with a passphrase needs Unix sockets, and this system gives none (%w). Windows has them since Windows 10 version 1803 and Server 2019", err)
+	}
+	return windows.Closesocket(socket)
 }
