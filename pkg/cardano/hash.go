@@ -34,6 +34,9 @@ func (h Hash32) String() string { return hex.EncodeToString(h[:]) }
 func (h Hash28) String() string { return hex.EncodeToString(h[:]) }
 
 // Compare orders hashes by their bytes, as the ledger does.
+func (h Hash32) Compare(other Hash32) int { return bytes.Compare(h[:], other[:]) }
+
+// Compare orders hashes by their bytes, as the ledger does.
 func (h Hash28) Compare(other Hash28) int { return bytes.Compare(h[:], other[:]) }
 
 // IsZero reports whether the hash is absent.

@@ -51,6 +51,9 @@ func (t Timeline) Slot(moment time.Time) uint64 {
 	return era.StartSlot + uint64((elapsed-era.StartOffset)/era.SlotLength)
 }
 
+// SlotFrom is the first slot that begins at or after the moment.
+func (t Timeline) SlotFrom(moment time.Time) uint64 { return t.Slot(moment.Add(-time.Nanosecond)) + 1 }
+
 // Epoch is the epoch that holds the slot.
 func (t Timeline) Epoch(slot uint64) uint64 {
 	era := t.last(func(e Era) bool { return e.StartSlot <= slot })

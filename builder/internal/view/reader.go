@@ -75,12 +75,18 @@ func (r *Reader) IsDevnet(ctx context.Context) bool {
 
 // Deployment gives the contracts of the chain's network.
 func (r *Reader) Deployment(ctx context.Context) (network.Deployment, error) {
+	found, err := r.KnownNetwork(ctx)
+	return found.Deployment, err
+}
+
+// KnownNetwork is Identify for a caller that needs the network's contracts.
+func (r *Reader) KnownNetwork(ctx context.Context) (network.Network, error) {
 	found, err := r.Identify(ctx)
 	if err == nil && found.Name == UnknownNetwork {
 		err = fault.New(CodeWrongNetwork, "the upstreams serve a chain that is neither Vector's testnet nor its mainnet (started %s), so its contracts are not known.",
 			found.SystemStart.UTC().Format(time.RFC3339))
 	}
-	return found.Deployment, err
+	return found, err
 }
 
 // Link gives the explorer's page for a "transaction" or an "address", or "" where

@@ -1,12 +1,12 @@
 package compose
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -15,9 +15,9 @@ import (
 
 // Conditions is the arguments that a script may look at besides inputs and outputs.
 type Conditions struct {
-	ValidFrom  *moment `json:"validFrom,omitzero" doc:"ISO time, POSIX ms or now"`
-	ValidUntil *moment `json:"validUntil,omitzero"`
-	Signers    []Key   `json:"requiredSigners,omitzero" max:"32" doc:"Key hashes or addresses"`
+	ValidFrom  *moment   `json:"validFrom,omitzero" doc:"ISO time, POSIX ms or now"`
+	ValidUntil *moment   `json:"validUntil,omitzero"`
+	Signers    []kit.Key `json:"requiredSigners,omitzero" max:"32" doc:"Key hashes or addresses"`
 }
 
 // IsZero reports whether none is given.
@@ -37,7 +37,7 @@ func (c Conditions) AddTo(intent *txbuild.Intent, env ledger.Env, runsPlutus boo
 		if !start.After(env.Timeline.Start()) {
 			return fault.Invalid(prefix+"validFrom", "is %s, before the chain began. A number is POSIX milliseconds, not seconds or a slot.", tool.Time(start))
 		}
-		if intent.ValidFrom = c.firstSlot(env); intent.ValidFrom > env.Slot {
+		if intent.ValidFrom = env.Timeline.SlotFrom(start); intent.ValidFrom > env.Slot {
 			return fault.Invalid(prefix+"validFrom", "is %s, and the chain's tip is only at %s. Build this once the chain has passed it.", tool.Time(start), now)
 		}
 	}
@@ -51,10 +51,6 @@ func (c Conditions) AddTo(intent *txbuild.Intent, env ledger.Env, runsPlutus boo
 		}
 	}
 	return nil
-}
-
-func (c Conditions) firstSlot(env ledger.Env) uint64 {
-	return env.Timeline.Slot(c.ValidFrom.at(env).Add(-time.Nanosecond)) + 1
 }
 
 // moment is a bound of the validity interval.
@@ -79,21 +75,4 @@ func (m *moment) at(env ledger.Env) time.Time {
 		return env.Now()
 	}
 	return time.Time(m.time)
-}
-
-// Key is an argument that names a key by its hash, or by a wallet's address.
-type Key cardano.Hash28
-
-// UnmarshalText reads either form. A public key is not one: it looks like any other 32
-// bytes, and a hash of the wrong ones would name a key that nobody has.
-func (k *Key) UnmarshalText(text []byte) error {
-	if (*cardano.Hash28)(k).UnmarshalText(text) == nil {
-		return nil
-	}
-	address, _ := cardano.ParseAddress(string(text)) // anything else has no key
-	key, isKey := address.PaymentKey()
-	if *k = Key(key); !isKey {
-		return errors.New("must be a key hash of 56 hex digits, or a wallet's address")
-	}
-	return nil
 }

@@ -99,7 +99,7 @@ func (l Lock) withDatum(script Script) (output cardano.Output, datum []byte, err
 	if l.Datum == "" && (l.WithoutDatum || script.Language == cardano.Native) {
 		return l.Output, nil, nil
 	}
-	datum, err = script.ReadData(l.DatumField, l.Datum, script.DatumSchema)
+	datum, err = script.readData(l.DatumField, l.Datum, script.DatumSchema)
 	if output = l.Output; script.Language == cardano.PlutusV1 {
 		output.DatumHash = cardano.Sum32(datum)
 	} else {

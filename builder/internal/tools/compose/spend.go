@@ -19,8 +19,8 @@ const CodeUnspendable fault.Code = "unspendable"
 // unit is constructor 0 without fields, the datum and the redeemer by default.
 const unit = "d87980"
 
-// ReadData gives the CBOR of a datum or a redeemer that fits one of the script's schemas.
-func (s Script) ReadData(field string, text tool.JSON, schema *blueprint.Schema) ([]byte, error) {
+// readData gives the CBOR of a datum or a redeemer that fits one of the script's schemas.
+func (s Script) readData(field string, text tool.JSON, schema *blueprint.Schema) ([]byte, error) {
 	if len(text) > maxArgument {
 		return nil, fault.Invalid(field, "is %d characters, far more than a transaction can hold.", len(text))
 	}
@@ -39,20 +39,20 @@ func (s Script) ReadData(field string, text tool.JSON, schema *blueprint.Schema)
 	return encoded, nil
 }
 
-// Redeemer is ReadData for a script that may be native, and so take none.
+// Redeemer is readData for a script that may be native, and so take none.
 func (s Script) Redeemer(field string, text tool.JSON, schema *blueprint.Schema) ([]byte, error) {
 	if s.Language == cardano.Native && text != "" {
 		return nil, fault.Invalid(field, "a native script takes none.")
 	}
-	return s.ReadData(field, text, schema)
+	return s.readData(field, text, schema)
 }
 
 // SpentDatum reads the datum that a caller gives for outputs that hold only its hash.
 // They are spent with whatever they hold, so it need not fit the blueprint.
 func (s Script) SpentDatum(field string, text tool.JSON) ([]byte, error) {
-	datum, err := s.ReadData(field, text, s.DatumSchema)
+	datum, err := s.readData(field, text, s.DatumSchema)
 	if err != nil {
-		if general, generalErr := s.ReadData(field, text, nil); generalErr == nil {
+		if general, generalErr := s.readData(field, text, nil); generalErr == nil {
 			return general, nil
 		}
 	}

@@ -85,7 +85,7 @@ func (c *Composer) forTrial(ctx context.Context, spend trial) (*Composer, error)
 	}
 	imagined.snapshot, imagined.isTrial = new(*snapshot), true
 	if spend.ValidFrom != nil {
-		imagined.snapshot.Slot = max(snapshot.Slot, spend.firstSlot(snapshot.Env))
+		imagined.snapshot.Slot = max(snapshot.Slot, snapshot.Timeline.SlotFrom(spend.ValidFrom.at(snapshot.Env)))
 	}
 	return &imagined, nil
 }

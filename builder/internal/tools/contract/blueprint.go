@@ -89,27 +89,21 @@ func (t tools) present(ctx context.Context, contract blueprint.Contract) validat
 }
 
 func (l validatorList) Text() string {
-	quote := func(text string) string {
-		if text == "" {
-			return ""
-		}
-		return untrusted.Quote(text, len(text))
-	}
 	text := fmt.Sprintf("# Blueprint\n\n%d validator(s).\n", l.Total)
 	for _, v := range l.Validators {
 		rows := []kit.Row{
 			{Label: "Script Type", Value: fmt.Sprintf("%s, %d bytes", v.ScriptType, v.Size)},
 			{Label: "Purposes", Value: strings.Join(v.Purposes, ", ")},
-			{Label: "Parameters to apply", Value: quote(v.Parameters)},
-			{Label: "Datum", Value: quote(v.Datum)},
-			{Label: "Spend Redeemer", Value: quote(v.Spend)},
-			{Label: "Mint Redeemer", Value: quote(v.Mint)},
+			{Label: "Parameters to apply", Value: kit.Quote(v.Parameters)},
+			{Label: "Datum", Value: kit.Quote(v.Datum)},
+			{Label: "Spend Redeemer", Value: kit.Quote(v.Spend)},
+			{Label: "Mint Redeemer", Value: kit.Quote(v.Mint)},
 			{Label: "Script Address", Value: v.Address.String()},
 		}
 		if !v.Hash.IsZero() {
 			rows = append(rows, kit.Row{Label: "Script Hash", Value: v.Hash.String()})
 		}
-		text += "\n### " + quote(v.Title) + "\n" + kit.Rows(rows...)
+		text += "\n### " + kit.Quote(v.Title) + "\n" + kit.Rows(rows...)
 	}
 	return text + l.Footer()
 }

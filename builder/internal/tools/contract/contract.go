@@ -19,15 +19,13 @@ func Tools(b *kit.Kit) []tool.Tool {
 		"List the validators of a CIP-57 blueprint (its path, or its JSON) with their types. With validator and parameters, apply them and give the hash and address; the hash then names the script in any build.")
 	shared := kit.Spec("vector_make_shared_wallet", "Make a shared wallet", "Failed to make shared wallet",
 		"Give the address of a wallet that needs some of several keys to sign. Use it as changeAddress to pay from it. The same keys and number always give the same address.")
-	read.Optional, shared.Optional = true, true
-	return []tool.Tool{
+	everyday := []tool.Tool{
 		tool.New(kit.BuildSpec("vector_build_deploy_contract", "Build a contract's deployment", "Failed to build contract deployment",
 			"Build a first lock at a Plutus script's address, or publish the script for use by reference."), t.deploy),
 		tool.New(kit.BuildSpec("vector_build_interact_contract", "Build a contract call", "Failed to build contract interaction",
 			"Build a lock at, or spend from, a Plutus script. Datums and redeemers are JSON by the blueprint's field names, cardano-cli JSON or CBOR hex; d87980 by default."), t.interact),
-		tool.New(read, t.readBlueprint),
-		tool.New(shared, t.makeSharedWallet),
 	}
+	return append(everyday, kit.Optional(tool.New(read, t.readBlueprint), tool.New(shared, t.makeSharedWallet))...)
 }
 
 type action string

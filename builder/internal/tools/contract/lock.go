@@ -87,7 +87,7 @@ func (t tools) create(ctx context.Context, snapshot *view.Snapshot, payer kit.Pa
 		output = txbuild.AtLeastMinimum(snapshot.Params, output)
 	}
 	var err error
-	out.Built, err = t.Build(ctx, snapshot, payer, txbuild.Intent{Outputs: []cardano.Output{output}}, fmt.Sprintf(summary, compose.Describe(output.Value)))
+	out.Built, err = t.Build(ctx, snapshot, payer, txbuild.Intent{Outputs: []cardano.Output{output}}, fmt.Sprintf(summary, kit.Describe(output.Value)))
 	out.Lovelace, out.UTxO = output.Value.Coin, cardano.OutRef{TxHash: out.TxHash}
 	return out, err
 }

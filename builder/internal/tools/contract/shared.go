@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger/blueprint"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -14,8 +13,8 @@ import (
 
 type membership struct {
 	// A witness and its place in the script take 133 bytes, so these fill half a transaction.
-	Keys     []compose.Key `json:"keys" min:"1" max:"64" doc:"Each member's keyHash, from vector_signer_get_public_key with a key such as shared-0"`
-	Required int           `json:"required" min:"1" doc:"How many must sign"`
+	Keys     []kit.Key `json:"keys" min:"1" max:"64" doc:"Each member's keyHash, from vector_signer_get_public_key with a key such as shared-0"`
+	Required int       `json:"required" min:"1" doc:"How many must sign"`
 }
 
 type sharedWallet struct {

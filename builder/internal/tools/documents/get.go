@@ -110,14 +110,8 @@ func (t tools) fromWeb(ctx context.Context, url string) (fetched, string, error)
 
 // show takes one page of the content, cut between characters.
 func (f *fetched) show(content string, offset int) {
-	page := content[offset:]
-	if len(page) > pageBytes {
-		end := pageBytes
-		for end > pageBytes-utf8.UTFMax && !utf8.RuneStart(page[end]) {
-			end--
-		}
-		page, f.Next = page[:end], offset+end
-	}
+	var page string
+	page, f.Next = kit.TextPage(content, offset, pageBytes)
 	f.Content = strings.Map(func(r rune) rune {
 		if r == '\n' || r == '\r' || r == '\t' || untrusted.IsPlain(string(r)) {
 			return r
@@ -130,19 +124,13 @@ func (f *fetched) show(content string, offset int) {
 }
 
 func (f fetched) Text() string {
-	quoted := func(text string) string {
-		if text == "" {
-			return ""
-		}
-		return untrusted.Quote(text, maxURI)
-	}
 	uri := f.URI
 	if _, isCanonical := transactionOf(uri); !isCanonical {
-		uri = quoted(uri)
+		uri = kit.Quote(uri)
 	}
 	text := "# Document\n\n" + kit.Rows(
 		kit.Row{Label: "URI", Value: uri}, kit.Row{Label: "Source", Value: f.Source},
-		kit.Row{Label: "Type", Value: quoted(f.Type)}, kit.Row{Label: "Media type", Value: quoted(f.MediaType)},
+		kit.Row{Label: "Type", Value: kit.Quote(f.Type)}, kit.Row{Label: "Media type", Value: kit.Quote(f.MediaType)},
 		kit.Row{Label: "Size", Value: fmt.Sprintf("%d bytes", f.Size)}, kit.Row{Label: "Hash", Value: f.Hash.String()},
 		kit.Row{Label: "Hash check", Value: f.Check}, kit.Row{Label: "Warning", Value: f.Warning},
 	)

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// MaxOnChain leaves room in a transaction for its inputs and its signature.
-	MaxOnChain = 15_000
+	// maxOnChain leaves room in a transaction for its inputs and its signature.
+	maxOnChain = 15_000
 
 	uriScheme       = "vector-tx:"
 	envelopeVersion = 1
@@ -60,8 +60,8 @@ func checkContent(content string) error {
 	switch {
 	case content == "":
 		return errors.New("is empty")
-	case len(content) > MaxOnChain:
-		return fmt.Errorf("is %d bytes, and a transaction holds at most %d", len(content), MaxOnChain)
+	case len(content) > maxOnChain:
+		return fmt.Errorf("is %d bytes, and a transaction holds at most %d", len(content), maxOnChain)
 	case !utf8.ValidString(content):
 		return errors.New("must be UTF-8 text")
 	case strings.Contains(content, "\x00") || strings.Contains(content, `\u0000`):

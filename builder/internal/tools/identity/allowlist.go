@@ -1,7 +1,6 @@
 package identity
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -55,7 +54,7 @@ func newMerkleTree(members [][]byte) merkleTree {
 	for i, member := range members {
 		level[i] = cardano.Sum32(member)
 	}
-	slices.SortFunc(level, compareHashes)
+	slices.SortFunc(level, cardano.Hash32.Compare)
 	tree := merkleTree{level}
 	for len(level) > 1 {
 		var above []cardano.Hash32
@@ -73,7 +72,7 @@ func newMerkleTree(members [][]byte) merkleTree {
 
 // proof lists a member's siblings from its leaf upward.
 func (t merkleTree) proof(member cardano.Hash32) (siblings []cardano.Hash32, isMember bool) {
-	position, isMember := slices.BinarySearchFunc(t[0], cardano.Sum32(member[:]), compareHashes)
+	position, isMember := slices.BinarySearchFunc(t[0], cardano.Sum32(member[:]), cardano.Hash32.Compare)
 	for _, level := range t {
 		if sibling := position ^ 1; sibling < len(level) {
 			siblings = append(siblings, level[sibling])
@@ -92,10 +91,8 @@ func rootOf(member cardano.Hash32, proof []cardano.Hash32) cardano.Hash32 {
 }
 
 func parentOf(a, b cardano.Hash32) cardano.Hash32 {
-	if compareHashes(a, b) > 0 {
+	if a.Compare(b) > 0 {
 		a, b = b, a
 	}
 	return cardano.Sum32(slices.Concat(a[:], b[:]))
 }
-
-func compareHashes(a, b cardano.Hash32) int { return bytes.Compare(a[:], b[:]) }

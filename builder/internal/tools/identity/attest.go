@@ -77,7 +77,7 @@ func (p *plan) expireAt(issuedAt *moment) error {
 		return nil
 	}
 	wanted, latest := time.Time(kit.When(*issuedAt.timestamp())), p.Now().Add(time.Hour-kit.Backdating)
-	p.Interval = kit.IntervalOf(p.Env, p.Now().Add(-kit.Backdating), wanted)
+	p.Interval = kit.IntervalUntil(p.Env, wanted)
 	if !wanted.After(p.Now()) || wanted.After(latest) || p.Hi != *issuedAt.timestamp() {
 		return fault.Invalid("issued_at", "must be a whole second after %d and no later than %d (POSIX milliseconds): the transaction expires then.", records.At(p.Now()), records.At(latest))
 	}

@@ -218,7 +218,7 @@ func (t tools) listAttestations(ctx context.Context, in attestationSearch) (out 
 		}
 	}
 	slices.SortFunc(matches, func(a, b attestation) int {
-		return cmp.Or(cmp.Compare(b.IssuedAt, a.IssuedAt), compareHashes(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(b.IssuedAt, a.IssuedAt), a.ID.Compare(b.ID))
 	})
 	out.Attestations, out.Page = tool.PaginateWithin(matches, in.Paging, listAttestation)
 	return out, nil

@@ -69,7 +69,7 @@ func (t tools) delegate(ctx context.Context, in delegating) (built, error) {
 		if d.NotAfter <= max(d.NotBefore, p.Lo) {
 			return fault.Invalid("not_after", "is %s, and must be after %s.", kit.When(d.NotAfter), kit.When(max(d.NotBefore, p.Lo)))
 		}
-		if err := p.mintFromSeed(feeAndChange); err != nil {
+		if err := p.mintFromSeed(kit.FeeAndChange); err != nil {
 			return err
 		}
 		p.put(records.Encode(d), 0)
@@ -191,7 +191,7 @@ func (in delegating) passOn(p *plan, d *records.Delegation) error {
 	p.reads(parent.UTxO)
 	p.reads(parent.To.References()...)
 	p.signs(parent.DelegateKey, "parent's delegate key")
-	return cmp.Or(checkNarrower("actions", d.Actions, parent.Actions), checkNarrower("resources", d.Resources, parent.Resources), parent.CheckChain(p.Span))
+	return cmp.Or(checkNarrower("actions", d.Actions, parent.Actions), checkNarrower("resources", d.Resources, parent.Resources), parent.checkChain(p.Span))
 }
 
 func checkNarrower(field string, patterns, parents []string) error {

@@ -47,11 +47,11 @@ func (d *Delegation) checkStands(span records.Span) error {
 		return fault.New(CodeNotAuthorised, "delegation %s holds from %s to %s, which does not cover %s to %s.",
 			d.ID, kit.When(d.NotBefore), kit.When(d.NotAfter), kit.When(span.Lo), kit.When(span.Hi))
 	}
-	return d.CheckChain(span)
+	return d.checkChain(span)
 }
 
-// CheckChain refuses a delegation unless every link up to the root stands throughout the span.
-func (d *Delegation) CheckChain(span records.Span) error {
+// checkChain refuses a delegation unless every link up to the root stands throughout the span.
+func (d *Delegation) checkChain(span records.Span) error {
 	if err := d.To.CheckActive(span); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (d *Delegation) CheckChain(span records.Span) error {
 	}
 	switch {
 	case d.Above != nil:
-		return d.Above.CheckChain(span)
+		return d.Above.checkChain(span)
 	case d.Parent != nil:
 		return fault.New(CodeNotAuthorised, "delegation %s passes on %s, which has been ended.", d.ID, *d.Parent)
 	case d.From != nil:

@@ -34,8 +34,7 @@ type Directory struct {
 
 // NewDirectory does no I/O.
 func NewDirectory(k *kit.Kit, scripts *validators.Source) *Directory {
-	hints, _ := lru.New[cardano.Asset, hint](rememberedRecords) // fails only for a size below one
-	return &Directory{kit: k, scripts: scripts, hints: hints}
+	return &Directory{kit: k, scripts: scripts, hints: kit.NewCache[cardano.Asset, hint](rememberedRecords)}
 }
 
 // Deployment gives the network's contracts, or says that it has no identity registry.

@@ -24,13 +24,12 @@ type tools struct {
 
 // Tools lists the family.
 func Tools(directory *Directory) []tool.Tool {
-	steps, _ := lru.New[stepKey, step](rememberedSteps) // fails only for a size below one
-	t := tools{Kit: directory.kit, directory: directory, allowlist: new(allowlist), steps: steps}
+	t := tools{Kit: directory.kit, directory: directory, allowlist: new(allowlist), steps: kit.NewCache[stepKey, step](rememberedSteps)}
 	everyday := []tool.Tool{
 		tool.New(building("identity_register", "an identity's registration", "Build a did:vector identity. Locks 10 AP3X."), t.register),
 		tool.New(reading("resolve_did", "Resolve a DID", "A DID's keys and status, now or in the past."), t.resolve),
 	}
-	optional := []tool.Tool{
+	return append(everyday, kit.Optional(
 		tool.New(building("identity_adopt", "an old agent's adoption",
 			"Build the move of an agent from the first registry to the identity registry. It keeps its identifier and, unless you give another, its profile."), t.adopt),
 		changeTool[update](t, records.UpdateIdentity, building("identity_update", "an identity's update",
@@ -72,11 +71,7 @@ func Tools(directory *Directory) []tool.Tool {
 			"Send a built delegation to the delegate's endpoint, for its key's signature."), t.requestCosign),
 		tool.New(reading("get_delegation", "Get a delegation", "A delegation, and whether it can be used now."), t.getDelegation),
 		tool.New(reading("check_delegation_use", "Check a delegation's use", "Whether a delegation allows an action on a resource."), t.checkDelegationUse),
-	}
-	for i := range optional {
-		optional[i].Optional = true
-	}
-	return append(everyday, optional...)
+	)...)
 }
 
 func building(name, what, description string) tool.Spec {

@@ -16,9 +16,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
-// feeAndChange is about what a mint needs beside its deposit.
-const feeAndChange = 2 * amount.PerAP3X
-
 // buildArguments open the arguments of every build of this family.
 type buildArguments struct {
 	kit.Payer
@@ -116,7 +113,7 @@ func (t tools) build(ctx context.Context, r request, fill func(*plan) error) (bu
 }
 
 func (p *plan) payerKey() cardano.Hash28 {
-	key, _ := p.wallet.Address.PaymentKey() // Wallet has checked it
+	key, _ := p.wallet.Address.PaymentKey() // a shared wallet has none, and Build refuses it for lack of collateral
 	return key
 }
 
@@ -138,7 +135,7 @@ func (p *plan) relyOn(agent *Agent) error {
 
 // mintFromSeed names a new record after one of the wallet's outputs, which it spends.
 func (p *plan) mintFromSeed(deposit amount.Lovelace) error {
-	seed, err := p.wallet.Seed(p.Params, deposit+feeAndChange)
+	seed, err := p.wallet.Seed(p.Params, deposit+kit.FeeAndChange)
 	p.id, p.intent.Inputs = records.IDOf(seed.Ref), []cardano.UTxO{seed}
 	p.mint(p.contract.Hash, 1, records.RegisterRedeemer(seed.Ref))
 	return err

@@ -37,11 +37,11 @@ func (c *contracts) isFirst() bool { return c.RecordPolicy.IsZero() }
 type deployments []*contracts
 
 func (t *tools) deployments(ctx context.Context) (deployments, error) {
-	d, err := t.Deployment(ctx)
+	chain, err := t.KnownNetwork(ctx)
 	if err != nil {
 		return nil, err
 	}
-	chain, err := t.Identify(ctx)
+	d := chain.Deployment
 	first := &contracts{name: deploymentCurrent, firstRegistry: cmp.Or(t.settings.Registry, d.Registry), paramsRef: d.ParamsRef, Module: d.FirstModule()}
 	second := &contracts{name: deploymentCurrent, Module: d.Module}
 	// Only the second generation has a record policy, so that setting says which is meant.
@@ -53,10 +53,10 @@ func (t *tools) deployments(ctx context.Context) (deployments, error) {
 		second.configure(t.settings)
 	}
 	if d.Module.ProposalSpend.IsZero() {
-		return deployments{first}, err
+		return deployments{first}, nil
 	}
 	first.name, first.isReplaced = deploymentPrevious, chain.HasReplacedFirstContracts()
-	return deployments{first, second}, err
+	return deployments{first, second}, nil
 }
 
 func (c *contracts) configure(s config.Module) {

@@ -8,6 +8,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -35,8 +36,7 @@ type history struct {
 }
 
 func newHistory(index *view.Reader) *history {
-	steps, _ := lru.New[cardano.Hash32, step](keptSteps) // fails only for a size under 1
-	return &history{index: index, steps: steps}
+	return &history{index: index, steps: kit.NewCache[cardano.Hash32, step](keptSteps)}
 }
 
 // step is what one transaction did to proposals.

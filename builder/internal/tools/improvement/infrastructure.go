@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -123,14 +124,9 @@ func (m *module) withScripts(ctx context.Context, intent txbuild.Intent) (txbuil
 		if !spends && !slices.ContainsFunc(intent.Mints, func(mint txbuild.Mint) bool { return mint.Asset.Policy == script.Hash }) {
 			continue
 		}
-		found, err := m.tools.scripts.Find(ctx, script.Hash, m.unspent(append(m.tools.hints(), script.Reference), script.Address()))
-		switch {
-		case err != nil:
+		published := m.unspent(append(m.tools.hints(), script.Reference), script.Address())
+		if err := kit.AddScript(ctx, m.tools.scripts, &intent, script.Hash, published); err != nil {
 			return intent, err
-		case found.Reference != nil:
-			intent.References = append(intent.References, *found.Reference)
-		default:
-			intent.Scripts = append(intent.Scripts, found.Script)
 		}
 	}
 	return intent, nil

@@ -181,7 +181,7 @@ func (m *module) lifetime() time.Duration {
 // opens is when a transaction becomes valid: just before the tip, but not before earliest.
 func (m *module) opens(earliest time.Time) uint64 {
 	timeline := m.snapshot.Timeline
-	return max(timeline.Slot(m.snapshot.Now().Add(-kit.Backdating)), timeline.Slot(earliest.Add(-time.Millisecond))+1)
+	return max(timeline.Slot(m.snapshot.Now().Add(-kit.Backdating)), timeline.SlotFrom(earliest))
 }
 
 // until ends a transaction's validity after its lifetime, or at a deadline if it has one.

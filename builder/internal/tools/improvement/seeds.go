@@ -6,6 +6,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -29,8 +30,7 @@ type seeds struct {
 }
 
 func newSeeds(index *view.Reader) *seeds {
-	byToken, _ := lru.New[string, cardano.OutRef](keptSeeds) // fails only for a size under 1
-	return &seeds{index: index, byToken: byToken}
+	return &seeds{index: index, byToken: kit.NewCache[string, cardano.OutRef](keptSeeds)}
 }
 
 func (s *seeds) remember(seed cardano.OutRef) { s.byToken.Add(records.ProposalToken(seed), seed) }

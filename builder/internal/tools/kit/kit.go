@@ -5,6 +5,8 @@ package kit
 import (
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/tracker"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
@@ -40,4 +42,18 @@ func BuildSpec(name, title, failure, description string) tool.Spec {
 	spec := Spec(name, title, failure, description)
 	spec.Builds = true
 	return spec
+}
+
+// Optional keeps tools out of the default toolset.
+func Optional(tools ...tool.Tool) []tool.Tool {
+	for i := range tools {
+		tools[i].Optional = true
+	}
+	return tools
+}
+
+// NewCache keeps the entries that were used last.
+func NewCache[K comparable, V any](size int) *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](size) // fails only for a size below one
+	return cache
 }

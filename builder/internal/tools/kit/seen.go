@@ -33,8 +33,7 @@ type seenKey struct {
 }
 
 func newSeenScripts() seenScripts {
-	recent, _ := lru.New[seenKey, []byte](maxSeenScripts) // fails only for a size below one
-	return seenScripts{recent: recent}
+	return seenScripts{recent: NewCache[seenKey, []byte](maxSeenScripts)}
 }
 
 // KeepScriptsIn makes scripts outlast the process. Call it before any tool.

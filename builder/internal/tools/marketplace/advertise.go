@@ -59,7 +59,7 @@ type postAdvertArguments struct {
 	Price           amount.Lovelace `json:"price_lovelace"`
 	SupplierBond    amount.Lovelace `json:"supplier_bond_lovelace" doc:"The buyer funds it and the supplier keeps it, so it adds to the price"`
 	BuyerBond       amount.Lovelace `json:"buyer_bond_lovelace" doc:"Returned to a buyer who accepts in time"`
-	Supplier        Party           `json:"supplier_key_hash,omitzero" doc:"By default the key of changeAddress"`
+	Supplier        kit.Key         `json:"supplier_key_hash,omitzero" doc:"By default the key of changeAddress"`
 	advertOptions
 }
 
@@ -234,7 +234,7 @@ func (m *Market) retireAdvert(ctx context.Context, in retireAdvertArguments) (ki
 	if err != nil {
 		return kit.Built{}, err
 	}
-	summary := fmt.Sprintf("Retires advert %s for %s, and returns %s to its supplier.", in.Advert, quote(a.Capability), Describe(a.utxo.Value))
+	summary := fmt.Sprintf("Retires advert %s for %s, and returns %s to its supplier.", in.Advert, quote(a.Capability), kit.Describe(a.utxo.Value))
 	built, err := m.spend(ctx, snapshot, in.Payer, a.retirement(snapshot.Env, in.Payer, in.Validity), "advert", a.contract, summary)
 	built.AddRole(a.Supplier, roleSupplier)
 	return built, err

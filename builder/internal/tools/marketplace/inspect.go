@@ -154,7 +154,7 @@ func (s supplierView) Text() string {
 }
 
 type advertQuery struct {
-	Supplier Party `json:"supplier" doc:"A wallet's address, or a key hash"`
+	Supplier kit.Key `json:"supplier" doc:"A wallet's address, or a key hash"`
 	tool.Paging
 }
 
@@ -168,7 +168,7 @@ func (m *Market) listAdverts(ctx context.Context, in advertQuery) (out advertLis
 	if err != nil {
 		return out, err
 	}
-	adverts, err := m.adverts(ctx, v, func(a advert) bool { return Party(a.Supplier) == in.Supplier }, v.Advert.Address(), v.LegacyAdvert.Address())
+	adverts, err := m.adverts(ctx, v, func(a advert) bool { return kit.Key(a.Supplier) == in.Supplier }, v.Advert.Address(), v.LegacyAdvert.Address())
 	if err != nil {
 		return out, err
 	}

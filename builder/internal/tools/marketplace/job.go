@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/supplier"
@@ -29,7 +28,7 @@ const (
 // commission names a job, and the wallet that posted its escrow.
 type commission struct {
 	Escrow cardano.OutRef `json:"escrow_ref"`
-	Buyer  Party          `json:"buyerAddress" doc:"The wallet that posted the escrow"`
+	Buyer  kit.Key        `json:"buyerAddress" doc:"The wallet that posted the escrow"`
 }
 
 // commissioned gives an escrow that the wallet really posted, and its authentic advert,
@@ -210,15 +209,8 @@ func pageOf(result supplier.Result, offset int) (page string, next int) {
 	if result.IsAudio() {
 		text = base64.StdEncoding.AppendEncode(nil, text)
 	}
-	start := min(offset, len(text))
-	end := min(start+resultPage, len(text))
-	for end > start && end < len(text) && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	if end < len(text) {
-		next = end
-	}
-	return strings.ToValidUTF8(string(text[start:end]), "\uFFFD"), next
+	page, next = kit.TextPage(string(text), offset, resultPage)
+	return strings.ToValidUTF8(page, "\uFFFD"), next
 }
 
 func (j jobView) Text() string {

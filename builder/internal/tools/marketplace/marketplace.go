@@ -6,10 +6,6 @@ package marketplace
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
@@ -20,14 +16,10 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/outbound"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/supplier"
-	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
-	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
-	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
-	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
 // Why a tool refuses. The tool that claims uses the protocol's reasons instead.
@@ -74,18 +66,13 @@ type Market struct {
 func New(k *kit.Kit, identities *identity.Directory, scripts *validators.Source) *Market {
 	return &Market{
 		kit: k, identities: identities, scripts: scripts,
-		transactions: remember[cardano.Hash32, *pastTx](2048),
-		authentic:    remember[cardano.OutRef, bool](32768),
-		sightings:    remember[cardano.OutRef, sighting](4096),
-		traced:       remember[cardano.OutRef, standing](1024),
-		probes:       remember[string, probe](1024),
-		jobIDs:       remember[string, string](4096),
+		transactions: kit.NewCache[cardano.Hash32, *pastTx](2048),
+		authentic:    kit.NewCache[cardano.OutRef, bool](32768),
+		sightings:    kit.NewCache[cardano.OutRef, sighting](4096),
+		traced:       kit.NewCache[cardano.OutRef, standing](1024),
+		probes:       kit.NewCache[string, probe](1024),
+		jobIDs:       kit.NewCache[string, string](4096),
 	}
-}
-
-func remember[K comparable, V any](size int) *lru.Cache[K, V] {
-	cache, _ := lru.New[K, V](size) // fails only for a size below one
-	return cache
 }
 
 // Tools lists the family. Only the list of suppliers is in the default toolset.
@@ -100,8 +87,10 @@ func (m *Market) Tools() []tool.Tool {
 		"Send the job of a confirmed escrow to its supplier, who claims it and answers with a job id. Keep the id: it is the only way to the result. If the status is sending, call again.")
 	send.Effect |= tool.Writes | tool.Idempotent
 	send.Waits = true
-	tools := []tool.Tool{
+	everyday := []tool.Tool{
 		tool.New(read("list_suppliers", "List suppliers", "list suppliers", "List marketplace agents for hire, cheapest first, from adverts that their suppliers really posted."), m.listSuppliers),
+	}
+	return append(everyday, kit.Optional(
 		tool.New(read("list_capabilities", "List capabilities", "list capabilities", "List the capabilities on offer in the marketplace, with how many adverts offer each."), m.listCapabilities),
 		tool.New(read("get_supplier", "Get a supplier", "get the supplier", "Show one advert's terms, whether it is safe to hire, whether its supplier is free, and the description that it links to."), m.getSupplier),
 		tool.New(read("list_adverts", "List a supplier's adverts", "list adverts", "List every advert in a supplier's name, with the reason why any is not listed. Others can write adverts in your name."), m.listAdverts),
@@ -120,11 +109,7 @@ func (m *Market) Tools() []tool.Tool {
 		tool.New(build("advert_post", "Post an advert", "Offer one capability of a did:vector agent. Its record must list the capability, and the supplier's key for transactions."), m.postAdvert),
 		tool.New(build("advert_update", "Update an advert", "Change an advert's terms. It gets a new advert_ref, and escrows posted for the old one can no longer be claimed."), m.updateAdvert),
 		tool.New(build("advert_retire", "Retire an advert", "Remove an advert, and return its deposit to its supplier."), m.retireAdvert),
-	}
-	for i := range tools[1:] {
-		tools[i+1].Optional = true
-	}
-	return tools
+	)...)
 }
 
 // venue is the marketplace of the chain's network.
@@ -150,82 +135,3 @@ func (m *Market) Contracts(ctx context.Context) (network.Market, error) {
 func (v venue) client(a advert) supplier.Client {
 	return supplier.Client{HTTP: v.http, Endpoint: a.Endpoint}
 }
-
-// Query asks for a payer's wallet, a contract's script, and some outputs.
-func Query(payer kit.Payer, contract network.Contract, refs ...cardano.OutRef) view.Query {
-	query := payer.Query()
-	query.Refs = slices.Concat(query.Refs, validators.References(contract), refs)
-	return query
-}
-
-// Unspent finds an output that a snapshot's query named, or says what became of it.
-func Unspent(snapshot *view.Snapshot, what string, ref cardano.OutRef) (cardano.UTxO, error) {
-	utxo, unspent := snapshot.Get(ref)
-	if unspent {
-		return utxo, nil
-	}
-	if spender, pending := snapshot.Spender(ref); pending {
-		return utxo, fault.New(CodeWrongState, "transaction %s, which is not yet in a block, already spends the %s at %s. Wait for it with vector_await_transaction.", spender, what, ref)
-	}
-	return utxo, fault.New(fault.NotFound, "there is no %s at %s: it has been spent, or is not yet in a block. Each transaction that changes one gives it a new reference.", what, ref)
-}
-
-// pay adds a payout. One to the payer joins the change, which spares the wallet a
-// small output for every job.
-func pay(intent *txbuild.Intent, env ledger.Env, payer kit.Payer, output cardano.Output) {
-	if output.Address == payer.ChangeAddress && output.Datum == nil && len(output.Value.Tokens) == 0 {
-		intent.Refund += max(output.Value.Coin, 1)
-		return
-	}
-	intent.Outputs = append(intent.Outputs, txbuild.AtLeastMinimum(env.Params, output))
-}
-
-// addressOf gives the payer's own address for its key, and the plain one for another.
-func addressOf(key cardano.Hash28, payer kit.Payer) cardano.Address {
-	if isPayer(key, payer) {
-		return payer.ChangeAddress
-	}
-	return cardano.EnterpriseAddress(key)
-}
-
-func isPayer(key cardano.Hash28, payer kit.Payer) bool {
-	own, isKey := payer.ChangeAddress.PaymentKey()
-	return isKey && own == key
-}
-
-// Party is an argument that names a key by its hash, or by a wallet's address.
-type Party cardano.Hash28
-
-// UnmarshalText reads either form.
-func (p *Party) UnmarshalText(text []byte) error {
-	if (*cardano.Hash28)(p).UnmarshalText(text) == nil {
-		return nil
-	}
-	address, _ := cardano.ParseAddress(string(text))
-	key, isKey := address.PaymentKey()
-	if *p = Party(key); !isKey {
-		return errors.New("must be a wallet's addr1 address, or a key hash of 56 hex digits")
-	}
-	return nil
-}
-
-func timeOf(t records.Timestamp) time.Time { return time.UnixMilli(int64(t)) }
-
-// maxText is the most characters shown of a datum's text, whose bounds are lower.
-const maxText = 256
-
-func clean(text string) string { return untrusted.Clean(text, maxText) }
-func quote(text string) string { return untrusted.Quote(text, maxText) }
-
-// show gives a value's text, or "" for the zero value, which leaves its row out.
-func show[T interface {
-	comparable
-	fmt.Stringer
-}](value T) string {
-	if value == *new(T) {
-		return ""
-	}
-	return value.String()
-}
-
-func row(label, value string) kit.Row { return kit.Row{Label: label, Value: value} }

@@ -1,16 +1,12 @@
 package marketplace
 
 import (
-	"context"
-	"fmt"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
-	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
@@ -19,14 +15,9 @@ import (
 // usualValidity is for a build that has no valid_minutes.
 var usualValidity = kit.Validity{Minutes: 30}
 
-// firstSlotFrom rounds a moment up to a slot.
-func firstSlotFrom(env ledger.Env, moment records.Timestamp) uint64 {
-	return env.Timeline.Slot(timeOf(moment).Add(-time.Millisecond)) + 1
-}
-
 // until gives an interval that ends by a deadline, and lasts no longer than most.
 func until(env ledger.Env, deadline records.Timestamp, most time.Duration) kit.Interval {
-	return kit.IntervalOf(env, env.Now().Add(-kit.Backdating), timeOf(min(deadline, records.At(env.Now().Add(most)))))
+	return kit.IntervalUntil(env, timeOf(min(deadline, records.At(env.Now().Add(most)))))
 }
 
 // intent spends the escrow within an interval.
@@ -64,7 +55,7 @@ func (e escrow) acceptance(env ledger.Env, payer kit.Payer) txbuild.Intent {
 
 func (e escrow) reclamation(env ledger.Env, payer kit.Payer) txbuild.Intent {
 	intent := e.intent(records.EscrowRedeemer{Action: records.ReclaimEscrow}, usualValidity.Interval(env))
-	intent.ValidFrom = max(intent.ValidFrom, firstSlotFrom(env, e.DeliverBy))
+	intent.ValidFrom = max(intent.ValidFrom, env.Timeline.SlotFrom(timeOf(e.DeliverBy)))
 	value := e.utxo.Value
 	if e.Refund == nil {
 		// Here the validator wants the total, even of an escrow that holds less. The
@@ -77,27 +68,9 @@ func (e escrow) reclamation(env ledger.Env, payer kit.Payer) txbuild.Intent {
 
 func (e escrow) release(env ledger.Env, payer kit.Payer, validity kit.Validity) txbuild.Intent {
 	intent := e.intent(records.EscrowRedeemer{Action: records.ReleaseEscrow}, validity.Interval(env), e.Supplier)
-	intent.ValidFrom = max(intent.ValidFrom, firstSlotFrom(env, e.AcceptBy()))
+	intent.ValidFrom = max(intent.ValidFrom, env.Timeline.SlotFrom(timeOf(e.AcceptBy())))
 	pay(&intent, env, payer, cardano.Output{Address: payer.ChangeAddress, Value: cardano.Value{Coin: e.Total()}})
 	return intent
 }
 
-// spend builds an intent whose one script input must still be unspent in the snapshot.
-func (m *Market) spend(ctx context.Context, snapshot *view.Snapshot, payer kit.Payer, intent txbuild.Intent, what string, contract network.Contract, summary string) (kit.Built, error) {
-	if _, err := Unspent(snapshot, what, intent.Spends[0].UTxO.Ref); err != nil {
-		return kit.Built{}, err
-	}
-	if err := kit.AddScripts(ctx, m.scripts, snapshot, &intent, contract); err != nil {
-		return kit.Built{}, err
-	}
-	return m.kit.Build(ctx, snapshot, payer, intent, summary)
-}
-
-// Describe names a value's coin and every token in it.
-func Describe(value cardano.Value) string {
-	text := value.Coin.String()
-	for _, token := range value.Tokens {
-		text += fmt.Sprintf(" and %d of %s", token.Quantity, token.Asset)
-	}
-	return text
-}
+func timeOf(t records.Timestamp) time.Time { return time.UnixMilli(int64(t)) }

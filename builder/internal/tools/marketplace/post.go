@@ -183,7 +183,7 @@ func (m *Market) Post(ctx context.Context, order Order, f Funding) (Posted, erro
 	if err != nil {
 		return Posted{}, err
 	}
-	interval := kit.IntervalOf(found.Env, found.Now().Add(-kit.Backdating), postBy)
+	interval := kit.IntervalUntil(found.Env, postBy)
 	buyer, err := f.Buyer(found, interval.Span)
 	if err != nil {
 		return Posted{}, err
@@ -262,7 +262,7 @@ func (m *Market) rehearseSettling(ctx context.Context, snapshot *view.Snapshot, 
 	}
 	e.utxo = rehearsal.Lock
 	later := snapshot.Env
-	later.Slot = firstSlotFrom(later, e.DeliverBy)
+	later.Slot = later.Timeline.SlotFrom(timeOf(e.DeliverBy))
 	submitted := e.becomes(e.Submitted(e.DeliverBy, cardano.Hash32{}))
 	for _, way := range []struct {
 		name   string

@@ -133,7 +133,7 @@ func (m *Market) accept(ctx context.Context, in settleArguments) (settled, error
 	intent := s.acceptance(snapshot.Env, in.Payer)
 	paid, left := intent.Outputs[0].Value.Coin, s.utxo.Value
 	left.Coin -= min(paid, left.Coin)
-	summary := fmt.Sprintf("Accepts the job of escrow %s: pays its supplier %s, and returns %s to the buyer.", in.Escrow, paid, Describe(left))
+	summary := fmt.Sprintf("Accepts the job of escrow %s: pays its supplier %s, and returns %s to the buyer.", in.Escrow, paid, kit.Describe(left))
 	if v.refundsToVault(s.escrow) {
 		returned := intent.Outputs[1].Value.Coin
 		summary = fmt.Sprintf("Accepts the job of escrow %s: pays its supplier %s, and returns %s to the vault's owner.", in.Escrow, paid, returned)
@@ -159,7 +159,7 @@ func (m *Market) reclaim(ctx context.Context, in settleArguments) (settled, erro
 	if err := checkReached(snapshot.Env, s.DeliverBy, "deliver_by"); err != nil {
 		return settled{}, err
 	}
-	summary := fmt.Sprintf("Reclaims escrow %s: returns %s to %s.", in.Escrow, Describe(s.utxo.Value), s.buyerPayout(s.utxo.Value, in.ChangeAddress).Address)
+	summary := fmt.Sprintf("Reclaims escrow %s: returns %s to %s.", in.Escrow, kit.Describe(s.utxo.Value), s.buyerPayout(s.utxo.Value, in.ChangeAddress).Address)
 	return m.settle(ctx, snapshot, in.Payer, s.escrow, s.reclamation(snapshot.Env, in.Payer), 0, summary)
 }
 
@@ -178,7 +178,7 @@ func (m *Market) release(ctx context.Context, in timedSettleArguments) (settled,
 	if err := checkReached(snapshot.Env, s.AcceptBy(), "accept_by"); err != nil {
 		return settled{}, err
 	}
-	summary := fmt.Sprintf("Releases escrow %s: pays its supplier all that it holds, %s.", in.Escrow, Describe(s.utxo.Value))
+	summary := fmt.Sprintf("Releases escrow %s: pays its supplier all that it holds, %s.", in.Escrow, kit.Describe(s.utxo.Value))
 	return m.settle(ctx, snapshot, in.Payer, s.escrow, s.release(snapshot.Env, in.Payer, in.Validity), s.utxo.Value.Coin, summary)
 }
 
@@ -210,7 +210,7 @@ func (m *Market) refundRevoked(ctx context.Context, in timedSettleArguments) (se
 	intent := s.intent(records.EscrowRedeemer{Action: records.RefundRevokedEscrow}, in.Interval(found.Env))
 	intent.References = []cardano.UTxO{agent.UTxO}
 	pay(&intent, found.Env, in.Payer, payout)
-	summary := fmt.Sprintf("Refunds escrow %s, whose agent is %s: returns %s to %s.", in.Escrow, status.Standing, Describe(s.utxo.Value), payout.Address)
+	summary := fmt.Sprintf("Refunds escrow %s, whose agent is %s: returns %s to %s.", in.Escrow, status.Standing, kit.Describe(s.utxo.Value), payout.Address)
 	return m.settle(ctx, found.Snapshot, in.Payer, s.escrow, intent, 0, summary)
 }
 

@@ -124,8 +124,8 @@ func (e escrowStatus) Text() string {
 }
 
 type escrowQuery struct {
-	Buyer    Party `json:"buyer,omitzero" doc:"A wallet's address, or a key hash"`
-	Supplier Party `json:"supplier,omitzero" doc:"A wallet's address, or a key hash"`
+	Buyer    kit.Key `json:"buyer,omitzero" doc:"A wallet's address, or a key hash"`
+	Supplier kit.Key `json:"supplier,omitzero" doc:"A wallet's address, or a key hash"`
 	tool.Paging
 }
 
@@ -135,14 +135,14 @@ type escrowList struct {
 }
 
 func (m *Market) listEscrows(ctx context.Context, in escrowQuery) (out escrowList, err error) {
-	if in.Buyer == (Party{}) && in.Supplier == (Party{}) {
+	if in.Buyer == (kit.Key{}) && in.Supplier == (kit.Key{}) {
 		return out, fault.Invalid("buyer", "give buyer, supplier or both.")
 	}
 	v, err := m.venue(ctx)
 	if err != nil {
 		return out, err
 	}
-	names := func(wanted Party, key cardano.Hash28) bool { return wanted == Party{} || wanted == Party(key) }
+	names := func(wanted kit.Key, key cardano.Hash28) bool { return wanted == kit.Key{} || wanted == kit.Key(key) }
 	escrows, err := m.escrows(ctx, v, func(e escrow) bool { return names(in.Buyer, e.Buyer) && names(in.Supplier, e.Supplier) },
 		v.Escrow.Address(), v.LegacyEscrow.Address())
 	slices.SortStableFunc(escrows, func(a, b escrow) int { return cmp.Compare(a.DeliverBy, b.DeliverBy) })

@@ -35,7 +35,7 @@ func (t tools) discover(ctx context.Context, in search) (out discovery, err erro
 	if err != nil {
 		return out, err
 	}
-	chain, err := t.chain(ctx)
+	chain, err := t.KnownNetwork(ctx)
 	if err != nil {
 		return out, err
 	}

@@ -76,14 +76,6 @@ type agentArgument struct {
 	Agent records.DID `json:"agent_id"`
 }
 
-// chain gives the network, if its contracts are known.
-func (t tools) chain(ctx context.Context) (network.Network, error) {
-	if _, err := t.Deployment(ctx); err != nil {
-		return network.Network{}, err
-	}
-	return t.Identify(ctx)
-}
-
 // registries is a view of some agents, each in either registry.
 type registries struct {
 	*identity.Records
@@ -91,7 +83,7 @@ type registries struct {
 }
 
 func (t tools) readBoth(ctx context.Context, query view.Query, ids ...cardano.Hash32) (both registries, err error) {
-	if both.chain, err = t.chain(ctx); err == nil {
+	if both.chain, err = t.KnownNetwork(ctx); err == nil {
 		both.Records, err = t.directory.ReadIn(ctx, both.chain.Deployment, identity.Wanted{Agents: ids, FirstAgents: ids}, query)
 	}
 	return both, err

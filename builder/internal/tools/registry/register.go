@@ -16,9 +16,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
-// feeAndChange is about what a registration needs beside its deposit.
-const feeAndChange = 2 * amount.PerAP3X
-
 type registration struct {
 	kit.Payer
 	Name         string   `json:"name"`
@@ -51,7 +48,7 @@ func (t tools) register(ctx context.Context, in registration) (out builtRegistra
 	if _, err := fields.Apply(&agent.Profile, records.AgentLimits); err != nil {
 		return out, err
 	}
-	chain, err := t.chain(ctx)
+	chain, err := t.KnownNetwork(ctx)
 	if err != nil {
 		return out, err
 	} else if chain.HasReplacedFirstContracts() {
@@ -66,11 +63,11 @@ func (t tools) register(ctx context.Context, in registration) (out builtRegistra
 	if err != nil {
 		return out, err
 	}
-	seed, err := wallet.Seed(snapshot.Params, records.AgentDeposit+feeAndChange)
+	seed, err := wallet.Seed(snapshot.Params, records.AgentDeposit+kit.FeeAndChange)
 	if err != nil {
 		return out, err
 	}
-	key, _ := in.Key() // Wallet has checked it
+	key, _ := in.Key() // a shared wallet has none, and Build refuses it for lack of collateral
 	agent.DID, agent.Owner, agent.RegisteredAt = records.NewDID(deployment.Registry, seed.Ref), records.Key(key), records.At(snapshot.Now())
 	out.Registry = cardano.ScriptAddress(deployment.Registry)
 	agent.UTxO = cardano.UTxO{Ref: seed.Ref, Output: cardano.Output{

@@ -22,8 +22,7 @@ type tools struct {
 
 // Tools lists the family.
 func Tools(k *kit.Kit, directory *identity.Directory, scripts *validators.Source) []tool.Tool {
-	letters, _ := lru.New[cardano.Hash32, letter](rememberedLetters) // fails only for a size below one
-	t := tools{Kit: k, directory: directory, scripts: scripts, searched: new(snapshotCache), letters: letters}
+	t := tools{Kit: k, directory: directory, scripts: scripts, searched: new(snapshotCache), letters: kit.NewCache[cardano.Hash32, letter](rememberedLetters)}
 	k.AddOwned(t.ownedBy)
 	spec := kit.Spec
 	return []tool.Tool{

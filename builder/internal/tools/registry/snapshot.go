@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -94,7 +93,7 @@ func (t tools) readAll(ctx context.Context, in network.Network, earlier []*entry
 			}
 		}
 		slices.SortFunc(agents[first:], func(a, b *entry) int {
-			return cmp.Or(cmp.Compare(a.registeredAt, b.registeredAt), bytes.Compare(a.did.Name[:], b.did.Name[:]))
+			return cmp.Or(cmp.Compare(a.registeredAt, b.registeredAt), a.did.Name.Compare(b.did.Name))
 		})
 	}
 	return agents, nil

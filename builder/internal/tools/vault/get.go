@@ -9,7 +9,6 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
-	"github.com/vectormcp/vector-mcp/builder/internal/tools/marketplace"
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -19,10 +18,10 @@ import (
 )
 
 type query struct {
-	Vault      cardano.OutRef    `json:"vault_ref,omitzero"`
-	OwnerKey   marketplace.Party `json:"owner_key_hash,omitzero" doc:"Or the owner's wallet address"`
-	OwnerDID   records.DID       `json:"owner_did,omitzero"`
-	Delegation cardano.Hash32    `json:"delegation,omitzero"`
+	Vault      cardano.OutRef `json:"vault_ref,omitzero"`
+	OwnerKey   kit.Key        `json:"owner_key_hash,omitzero" doc:"Or the owner's wallet address"`
+	OwnerDID   records.DID    `json:"owner_did,omitzero"`
+	Delegation cardano.Hash32 `json:"delegation,omitzero"`
 	tool.Paging
 }
 
@@ -33,7 +32,7 @@ func (q query) matches(v vault) bool {
 	case v.Owner.IsAgent:
 		return !q.OwnerDID.IsZero() && v.Owner.Agent == q.OwnerDID.Name
 	default:
-		return q.OwnerDID.IsZero() && marketplace.Party(v.Owner.Key) == q.OwnerKey
+		return q.OwnerDID.IsZero() && kit.Key(v.Owner.Key) == q.OwnerKey
 	}
 }
 
@@ -56,7 +55,7 @@ type vaultList struct {
 }
 
 func (t *tools) get(ctx context.Context, in query) (out vaultList, err error) {
-	given := []bool{in.Vault != cardano.OutRef{}, in.OwnerKey != marketplace.Party{}, !in.OwnerDID.IsZero(), !in.Delegation.IsZero()}
+	given := []bool{in.Vault != cardano.OutRef{}, in.OwnerKey != kit.Key{}, !in.OwnerDID.IsZero(), !in.Delegation.IsZero()}
 	if len(slices.DeleteFunc(given, func(isGiven bool) bool { return !isGiven })) != 1 {
 		return out, fault.Invalid("vault_ref", "give exactly one of vault_ref, owner_key_hash, owner_did and delegation.")
 	}

@@ -21,17 +21,17 @@ const roleOwner ledger.Role = "vault_owner"
 
 type openArguments struct {
 	kit.Payer
-	Delegation   cardano.Hash32    `json:"delegation"`
-	Amount       amount.AP3X       `json:"amount" doc:"AP3X"`
-	OwnerDID     records.DID       `json:"owner_did,omitzero" doc:"Name the owner if the wallet does not control the delegator"`
-	OwnerKey     marketplace.Party `json:"owner_key_hash,omitzero"`
-	Organisation string            `json:"owner_organisation,omitzero" doc:"By default the delegation's"`
+	Delegation   cardano.Hash32 `json:"delegation"`
+	Amount       amount.AP3X    `json:"amount" doc:"AP3X"`
+	OwnerDID     records.DID    `json:"owner_did,omitzero" doc:"Name the owner if the wallet does not control the delegator"`
+	OwnerKey     kit.Key        `json:"owner_key_hash,omitzero"`
+	Organisation string         `json:"owner_organisation,omitzero" doc:"By default the delegation's"`
 	kit.Validity
 }
 
 // owner is the one that the arguments name, or else the delegator.
 func (in openArguments) owner(delegator records.Delegator) (owner records.Delegator, isNamed bool, err error) {
-	hasKey := in.OwnerKey != marketplace.Party{}
+	hasKey := in.OwnerKey != kit.Key{}
 	switch {
 	case !in.OwnerDID.IsZero() && (hasKey || in.Organisation != ""):
 		return owner, false, fault.Invalid("owner_did", "cannot go with owner_key_hash or owner_organisation.")
@@ -138,7 +138,7 @@ func (t *tools) close(ctx context.Context, in closeArguments) (kit.Built, error)
 	var wanted identity.Wanted
 	var held []string
 	for _, v := range vaults {
-		if held = append(held, marketplace.Describe(v.utxo.Value)); v.Owner.IsAgent {
+		if held = append(held, kit.Describe(v.utxo.Value)); v.Owner.IsAgent {
 			wanted.Agents = append(wanted.Agents, v.Owner.Agent)
 		}
 	}

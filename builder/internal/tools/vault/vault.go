@@ -42,7 +42,7 @@ type tools struct {
 func Tools(k *kit.Kit, identities *identity.Directory, scripts *validators.Source, market *marketplace.Market) []tool.Tool {
 	t := &tools{k, identities, scripts, market}
 	const failure = "Failed to build the transaction"
-	all := []tool.Tool{
+	return kit.Optional(
 		tool.New(kit.Spec("vector_get_vault", "Get vaults", "Failed to get the vault",
 			"Show a vault, or list the vaults and refunds of an owner or a delegation, with what each can pay now. Anyone can open one in any owner's name."), t.get),
 		tool.New(kit.BuildSpec("vector_build_vault_open", "Open a vault", failure,
@@ -51,11 +51,7 @@ func Tools(k *kit.Kit, identities *identity.Directory, scripts *validators.Sourc
 			"As the delegate, post a job's escrow from a vault. changeAddress pays the fee. Then go on with vector_marketplace_send_job."), t.pay),
 		tool.New(kit.BuildSpec("vector_build_vault_close", "Close vaults", failure,
 			"As the owner, take the coin of vaults and of their refunds to changeAddress."), t.close),
-	}
-	for i := range all {
-		all[i].Optional = true
-	}
-	return all
+	)
 }
 
 // vault is an output at the vault address whose datum decodes.

@@ -47,11 +47,11 @@ func blockOf(wallet cardano.Address, tx chain.TxSummary) walletTx {
 }
 
 func newBooks(k *kit.Kit) *books {
-	b := &books{Kit: k}
-	// These fail only for a size below one.
-	b.transfers, _ = lru.New[walletTx, *transferDetails](rememberedTransfers)
-	b.oversizedBlocks, _ = lru.New[walletTx, struct{}](rememberedBlocks)
-	return b
+	return &books{
+		Kit:             k,
+		transfers:       kit.NewCache[walletTx, *transferDetails](rememberedTransfers),
+		oversizedBlocks: kit.NewCache[walletTx, struct{}](rememberedBlocks),
+	}
 }
 
 // read gives a page of the wallet's history in the chain's own order, newest first, and

@@ -108,7 +108,7 @@ func (t tools) sendCoin(ctx context.Context, in coinPayment) (out builtPayment, 
 			out.Lovelace, sent = out.Lovelace+output.Value.Coin, append(sent, output.Value)
 		}
 	}
-	out.To, out.Summary = in.Recipient, "Sends "+compose.Describe(sent...)+"."
+	out.To, out.Summary = in.Recipient, "Sends "+kit.Describe(sent...)+"."
 	if key, isKey := in.ChangeAddress.PaymentKey(); isKey && in.SendAll && !intent.OnlyInputs {
 		out.Summary += " " + t.StaysOwned(ctx, key)
 	}
