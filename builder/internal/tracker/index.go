@@ -26,9 +26,9 @@ const (
 type indexNotes struct {
 	scripts                map[cardano.Hash32]Scripts
 	inquiredAt, searchedAt time.Time
-	// yardstick is any transaction whose height is known. Its confirmations tell how far
+	// knownTx is any transaction whose height is known. Its confirmations tell how far
 	// the index had come in the very answer that lacks ours.
-	yardstick chain.TxSummary
+	knownTx chain.TxSummary
 	// spender is a transaction from elsewhere that took an input of ours.
 	spender Rival
 	// pastExpiry and spender.Depth are what the latest inquiry proved.
@@ -140,7 +140,7 @@ func (t *Tracker) inquire(ctx context.Context, w *watch) {
 	if !expired && notes.spender.Hash.IsZero() {
 		return
 	}
-	asked := slices.DeleteFunc([]cardano.Hash32{hash, notes.yardstick.Hash, notes.spender.Hash}, cardano.Hash32.IsZero)
+	asked := slices.DeleteFunc([]cardano.Hash32{hash, notes.knownTx.Hash, notes.spender.Hash}, cardano.Hash32.IsZero)
 	confirmations, err := t.index.Confirmations(ctx, asked...)
 	if err != nil {
 		return
@@ -152,8 +152,8 @@ func (t *Tracker) inquire(ctx context.Context, w *watch) {
 	if count, inBlock := confirmations[notes.spender.Hash]; inBlock {
 		notes.spender.Depth = count + 1
 	}
-	if count, inBlock := confirmations[notes.yardstick.Hash]; inBlock && expired && notes.yardstick.Height+count >= expiredAt {
-		notes.pastExpiry = notes.yardstick.Height + count - expiredAt + 1
+	if count, inBlock := confirmations[notes.knownTx.Hash]; inBlock && expired && notes.knownTx.Height+count >= expiredAt {
+		notes.pastExpiry = notes.knownTx.Height + count - expiredAt + 1
 	}
 }
 
@@ -165,7 +165,7 @@ func (t *Tracker) search(ctx context.Context, w *watch, forSpender bool) {
 		return
 	}
 	// The oldest is the least likely to have moved to another block since.
-	notes.yardstick = listed.Txs[len(listed.Txs)-1]
+	notes.knownTx = listed.Txs[len(listed.Txs)-1]
 	var hashes []cardano.Hash32
 	for _, summary := range listed.Txs {
 		if forSpender && !w.ancestry.Load().members[summary.Hash] {

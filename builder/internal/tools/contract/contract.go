@@ -13,8 +13,8 @@ import (
 type tools struct{ *kit.Kit }
 
 // Tools lists the family.
-func Tools(b *kit.Kit) []tool.Tool {
-	t := tools{b}
+func Tools(k *kit.Kit) []tool.Tool {
+	t := tools{k}
 	read := kit.Spec("vector_read_blueprint", "Read a blueprint", "Failed to read blueprint",
 		"List the validators of a CIP-57 blueprint (its path, or its JSON) with their types. With validator and parameters, apply them and give the hash and address; the hash then names the script in any build.")
 	shared := kit.Spec("vector_make_shared_wallet", "Make a shared wallet", "Failed to make shared wallet",

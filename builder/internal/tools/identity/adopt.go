@@ -12,7 +12,7 @@ import (
 )
 
 type adoption struct {
-	founding
+	newIdentity
 	DID   records.DID      `json:"did"`
 	Proof []cardano.Hash32 `json:"proof,omitzero" doc:"Found on the chain unless given" max:"32"`
 }
@@ -42,7 +42,7 @@ func (t tools) adopt(ctx context.Context, in adoption) (built, error) {
 		}
 		p.intent.Scripts = append(p.intent.Scripts, firstRegistry)
 		p.summary = "Moves the agent from the first registry for good, returning " + old.UTxO.Value.Coin.String() + " to its owner, and makes it an identity"
-		return p.found(records.Identity{Profile: old.Profile}, in.founding)
+		return p.create(records.Identity{Profile: old.Profile}, in.newIdentity)
 	})
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
-// founding is what a new identity starts with, whether registered or adopted.
-type founding struct {
+// newIdentity is what a new identity starts with, whether registered or adopted.
+type newIdentity struct {
 	buildArguments
 	Controller records.PublicKey `json:"controller" doc:"Public key"`
 	ProfileFields
@@ -24,7 +24,7 @@ type founding struct {
 }
 
 type registration struct {
-	founding
+	newIdentity
 	Name   string      `json:"name"`
 	Parent records.DID `json:"parent,omitzero"`
 }
@@ -43,7 +43,7 @@ func (t tools) register(ctx context.Context, in registration) (built, error) {
 		if err := p.mintFromSeed(records.IdentityDeposit); err != nil {
 			return err
 		}
-		return p.found(identity, in.founding)
+		return p.create(identity, in.newIdentity)
 	})
 }
 
@@ -60,9 +60,9 @@ func (p *plan) descendFrom(did records.DID) (*records.Lineage, error) {
 	return &records.Lineage{Parent: parent.ID, ParentEpoch: parent.Epoch, Depth: depth}, p.relyOn(parent)
 }
 
-// found completes a new identity and writes it. Unless the caller says otherwise, the
+// create completes a new identity and writes it. Unless the caller says otherwise, the
 // controller alone signs for the agent and answers for it.
-func (p *plan) found(identity records.Identity, in founding) error {
+func (p *plan) create(identity records.Identity, in newIdentity) error {
 	identity.Controller, identity.CreatedAt = in.Controller, p.Hi
 	p.signs(in.Controller.Hash(), "controller")
 	if _, err := in.Apply(&identity.Profile, records.IdentityLimits); err != nil {

@@ -100,8 +100,8 @@ func (t tools) resolveUnadopted(ctx context.Context, found *Records, in resolvin
 	}, nil
 }
 
-// sighting is an agent as it was at one moment.
-type sighting struct {
+// agentVersion is an agent as it was at one moment.
+type agentVersion struct {
 	agent  *Agent
 	moment time.Time
 	// number is the version's place in past, which is empty if the index could not tell.
@@ -110,8 +110,8 @@ type sighting struct {
 }
 
 // versionOf finds the version that is asked for. The present one needs no index.
-func (t tools) versionOf(ctx context.Context, found *Records, agent *Agent, in resolving) (seen sighting, err error) {
-	seen = sighting{agent: agent, moment: found.Now()}
+func (t tools) versionOf(ctx context.Context, found *Records, agent *Agent, in resolving) (seen agentVersion, err error) {
+	seen = agentVersion{agent: agent, moment: found.Now()}
 	if in.Version == nil && in.Time == nil {
 		ctx, cancel := context.WithTimeout(ctx, tracker.SideQuery)
 		defer cancel()
@@ -137,7 +137,7 @@ func (t tools) versionOf(ctx context.Context, found *Records, agent *Agent, in r
 	return seen, err
 }
 
-func (s sighting) metadata() (m documentMetadata) {
+func (s agentVersion) metadata() (m documentMetadata) {
 	versions := s.past.versions
 	if len(versions) == 0 {
 		return m

@@ -79,11 +79,11 @@ func (t *tools) openToAmend(ctx context.Context, in amendmentArguments) (*module
 	if err != nil {
 		return nil, stake{}, err
 	}
-	survey, err := t.View(ctx, in.survey(all.addresses(kindProposal)))
+	firstLook, err := t.View(ctx, in.firstLook(all.addresses(kindProposal)))
 	if err != nil {
 		return nil, stake{}, err
 	}
-	proposal, err := t.underReview(ctx, all, survey, in.ref())
+	proposal, err := t.underReview(ctx, all, firstLook, in.ref())
 	if err != nil {
 		return nil, proposal, err
 	}

@@ -121,10 +121,10 @@ func (in browseArguments) notes() (notes []string) {
 
 // choose applies the filters, and totals what passes them.
 func (l *listing) choose(ctx context.Context, in browseArguments, stakes []stake, tracer *versionTracer, env ledger.Env) ([]stake, error) {
-	var proposal lineage
+	var proposal proposalHistory
 	if !in.Proposal.IsZero() {
 		var err error
-		if proposal, err = tracer.lineageOf(ctx, in.Proposal); err != nil {
+		if proposal, err = tracer.historyOf(ctx, in.Proposal); err != nil {
 			return nil, err
 		} else if !proposal.isWhole {
 			l.Notes = append(l.Notes, "The index lacks part of this proposal's history, so answers to earlier versions may be missing.")
@@ -175,7 +175,7 @@ func sortNewestFirst(stakes []stake, env ledger.Env) {
 	})
 }
 
-func (l *versionTracer) resolveTargets(ctx context.Context, stakes []stake) error {
+func (t *versionTracer) resolveTargets(ctx context.Context, stakes []stake) error {
 	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
 	defer cancel()
 	var targets []cardano.OutRef
@@ -184,7 +184,7 @@ func (l *versionTracer) resolveTargets(ctx context.Context, stakes []stake) erro
 			targets = append(targets, s.target)
 		}
 	}
-	return l.resolve(ctx, targets...)
+	return t.resolve(ctx, targets...)
 }
 
 func (l listing) Text() string {

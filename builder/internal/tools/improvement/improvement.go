@@ -39,8 +39,8 @@ type tools struct {
 }
 
 // Tools lists the family.
-func Tools(b *kit.Kit, identities *identity.Directory, scripts *validators.Source, settings config.Module) []tool.Tool {
-	t := &tools{Kit: b, settings: settings, scripts: scripts, identities: identities, history: newHistory(b.Reader), seeds: newSeeds(b.Reader)}
+func Tools(k *kit.Kit, identities *identity.Directory, scripts *validators.Source, settings config.Module) []tool.Tool {
+	t := &tools{Kit: k, settings: settings, scripts: scripts, identities: identities, history: newHistory(k.Reader), seeds: newSeeds(k.Reader)}
 	spec := kit.Spec
 	build := func(name, what, description string) tool.Spec {
 		return kit.BuildSpec(buildPrefix+name, "Build "+what, "Failed to build "+what, description)

@@ -136,15 +136,15 @@ func (t *tools) openLock(ctx context.Context, in lockArguments, k kind) (*module
 	case lock.Agent != m.author.Agent:
 		err = fault.Invalid("agentDid", "the lock was made for agent %s.", lock.Agent)
 	case lock.claimed > lock.utxo.Value.Coin:
-		err = stranded(fault.New(CodeModuleRule, "the lock claims a stake of %s but holds %s.", lock.claimed, lock.utxo.Value.Coin))
+		err = withWayOut(fault.New(CodeModuleRule, "the lock claims a stake of %s but holds %s.", lock.claimed, lock.utxo.Value.Coin))
 	default:
 		m.proof, err = m.rules.authorise(m.timeOf(m.until(time.Time{})))
 	}
 	return m, lock, err
 }
 
-// stranded tells the owner of a lock that breaks a rule how to get it back.
-func stranded(err error) error {
+// withWayOut tells the owner of a lock that breaks a rule how to get it back.
+func withWayOut(err error) error {
 	if code := fault.CodeOf(err); code == CodeModuleRule || code == fault.InvalidArgument || code == fault.NotFound {
 		return fault.New(CodeModuleRule, "this lock cannot go on: %v %s", err, howToWithdraw)
 	}

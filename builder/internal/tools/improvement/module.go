@@ -39,9 +39,9 @@ type payer struct {
 	Minutes int `json:"validMinutes,omitzero" min:"1" max:"59"`
 }
 
-// survey is a first look at the chain, without the wallet. Like the build's own view, it
+// firstLook asks for some of the chain, without the wallet. Like the build's own view, it
 // leaves out what the transaction that is being replaced did.
-func (p payer) survey(addresses []cardano.Address, refs ...cardano.OutRef) view.Query {
+func (p payer) firstLook(addresses []cardano.Address, refs ...cardano.OutRef) view.Query {
 	return view.Query{Addresses: addresses, Refs: refs, Replaces: p.Replaces}
 }
 

@@ -153,13 +153,13 @@ func (m *module) checkSubmission(lock stake) error {
 	earliest := m.rules.dated(lock, m.timeOf(m.opens(m.cooldownEnds(activities))))
 	ends := earliest.reviewEnds(m.snapshot.Env)
 	if earliest.reviewIsOver(m.snapshot.Env) {
-		return stranded(fault.New(CodeModuleRule, "its review window ended at %s.", tool.Time(ends)))
+		return withWayOut(fault.New(CodeModuleRule, "its review window ended at %s.", tool.Time(ends)))
 	}
 	if err := checkTerms(*lock.proposal, m.params.Params); err != nil {
-		return stranded(err)
+		return withWayOut(err)
 	}
 	if m.cooldownEnds(activities).After(ends) {
-		return stranded(fault.New(CodeModuleRule, "the agent's cooldown outlasts its review window, which ends at %s.", tool.Time(ends)))
+		return withWayOut(fault.New(CodeModuleRule, "the agent's cooldown outlasts its review window, which ends at %s.", tool.Time(ends)))
 	}
 	return m.checkPace(activities)
 }

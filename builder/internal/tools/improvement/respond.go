@@ -149,11 +149,11 @@ func (t *tools) validate(k kind) func(context.Context, lockArguments) (builtVali
 			err = fault.New(CodeModuleRule, "it names its proposal by %s, which is not that proposal's seed.", lock.target)
 		}
 		if err = cmp.Or(err, m.checkAnswerStake(k, lock.claimed)); err != nil {
-			return out, stranded(err)
+			return out, withWayOut(err)
 		}
 		intent, err := m.validationAgainst(proposal)(lock)
 		if err != nil {
-			return out, stranded(err)
+			return out, withWayOut(err)
 		}
 		built, err := m.build(ctx, intent, fmt.Sprintf("Validates the %s locked at %s (step 2 of 2).", k, lock.utxo.Ref))
 		if err != nil {

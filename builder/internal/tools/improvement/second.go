@@ -31,29 +31,29 @@ func (g *secondGeneration) readFor(ctx context.Context, agent records.DID, about
 	if about == (cardano.OutRef{}) {
 		return g.readAgents(ctx, identity.Wanted{Agents: []cardano.Hash32{agent.Name}}, query)
 	}
-	survey, err := g.tools.View(ctx, g.payer.survey([]cardano.Address{g.proposals}, about))
+	firstLook, err := g.tools.View(ctx, g.payer.firstLook([]cardano.Address{g.proposals}, about))
 	if err != nil {
 		return err
 	}
-	if utxo, unspent := survey.Get(about); unspent {
+	if utxo, unspent := firstLook.Get(about); unspent {
 		if answer, ok := g.stakeOf(utxo); ok && answer.kind != kindProposal {
 			about = answer.target
 		}
 	}
 	wanted := identity.Wanted{Agents: []cardano.Hash32{agent.Name}, WithoutIndex: true}
-	if proposal, ok := g.proposalAt(survey, about); ok {
+	if proposal, ok := g.proposalAt(firstLook, about); ok {
 		wanted.Agents = append(wanted.Agents, proposal.Agent)
 		var searching sync.WaitGroup
 		defer searching.Wait()
-		searching.Go(func() { g.seed, g.seedErr = g.tools.seeds.find(ctx, proposal, survey, about) })
+		searching.Go(func() { g.seed, g.seedErr = g.tools.seeds.find(ctx, proposal, firstLook, about) })
 	}
 	return g.readAgents(ctx, wanted, query)
 }
 
 // proposalAt finds the proposal that is at ref, or whose seed that is.
-func (g *secondGeneration) proposalAt(survey *view.Snapshot, ref cardano.OutRef) (stake, bool) {
+func (g *secondGeneration) proposalAt(firstLook *view.Snapshot, ref cardano.OutRef) (stake, bool) {
 	token := g.proposalToken(ref)
-	for _, utxo := range survey.At(g.proposals) {
+	for _, utxo := range firstLook.At(g.proposals) {
 		if utxo.Ref == ref || utxo.Value.Quantity(token) > 0 {
 			proposal, ok := g.stakeOf(utxo)
 			return proposal, ok && proposal.hasToken()

@@ -48,20 +48,20 @@ func (g *secondGeneration) retraction(s stake) (exit, error) {
 	if s.critique.Incorporated {
 		return exit{}, fault.New(CodeModuleRule, "the critique was incorporated, so the module frees it only in a transaction that closes a proposal. Whoever closes its own can return it. After that, the way out is %s.", leavesWithAProposal)
 	}
-	var anchor stake
+	var pointedAt stake
 	for _, utxo := range g.snapshot.At(g.proposals) {
 		// A lock will soon move, and one that carries a script would add to the fee.
 		if p, ok := g.stakeOf(utxo); ok && p.isActiveProposal() && utxo.Script == nil {
-			if anchor = p; p.hasToken() {
+			if pointedAt = p; p.hasToken() {
 				break
 			}
 		}
 	}
-	if anchor.in == nil {
+	if pointedAt.in == nil {
 		return exit{}, fault.New(CodeModuleRule, "the module frees a critique only while some proposal is open, and none is. Try again once any agent has made one. The other way out is %s.", leavesWithAProposal)
 	}
 	way := g.refund(s, records.Retract.Redeemer())
-	way.References = []cardano.UTxO{anchor.utxo}
+	way.References = []cardano.UTxO{pointedAt.utxo}
 	return way, nil
 }
 

@@ -29,67 +29,67 @@ type versionTracer struct {
 
 // newTracer takes a view that has the proposals' address.
 func (h *history) newTracer(all deployments, snapshot *view.Snapshot) *versionTracer {
-	l := &versionTracer{all: all, history: h, live: map[string]cardano.UTxO{}, tokens: map[cardano.OutRef]string{}, waiting: map[cardano.Hash32]step{}}
+	t := &versionTracer{all: all, history: h, live: map[string]cardano.UTxO{}, tokens: map[cardano.OutRef]string{}, waiting: map[cardano.Hash32]step{}}
 	for _, v := range all.versionsIn(snapshot.Confirmed) {
-		l.tokens[v.ref] = v.token
+		t.tokens[v.ref] = v.token
 	}
 	for _, record := range snapshot.Waiting {
-		l.learn(record)
+		t.learn(record)
 	}
 	for _, v := range all.versionsIn(snapshot.At(all.addresses(kindProposal)...)) {
-		l.live[v.token], _ = snapshot.Get(v.ref)
+		t.live[v.token], _ = snapshot.Get(v.ref)
 	}
-	return l
+	return t
 }
 
-func (l *versionTracer) learn(record journal.Record) {
+func (t *versionTracer) learn(record journal.Record) {
 	decoded, err := tx.Decode(record.CBOR)
 	if err != nil {
 		return
 	}
 	var s step
 	for _, input := range record.Inputs {
-		if token, ok := l.tokens[input.Ref]; ok {
+		if token, ok := t.tokens[input.Ref]; ok {
 			s.took = append(s.took, version{token, input.Ref})
 		}
 	}
 	for i, output := range decoded.Body.Outputs {
-		s.left = append(s.left, l.all.versionsIn([]cardano.UTxO{{Ref: cardano.OutRef{TxHash: record.Hash, Index: uint32(i)}, Output: output}})...)
+		s.left = append(s.left, t.all.versionsIn([]cardano.UTxO{{Ref: cardano.OutRef{TxHash: record.Hash, Index: uint32(i)}, Output: output}})...)
 	}
 	for _, v := range s.left {
-		l.tokens[v.ref] = v.token
+		t.tokens[v.ref] = v.token
 	}
-	l.waiting[record.Hash] = s
+	t.waiting[record.Hash] = s
 }
 
 // resolve asks the index about those references that tokenAt cannot answer yet.
-func (l *versionTracer) resolve(ctx context.Context, refs ...cardano.OutRef) error {
+func (t *versionTracer) resolve(ctx context.Context, refs ...cardano.OutRef) error {
 	var hashes []cardano.Hash32
 	for _, ref := range refs {
-		if _, known := l.tokenAt(ref); !known {
+		if _, known := t.tokenAt(ref); !known {
 			hashes = append(hashes, ref.TxHash)
 		}
 	}
-	return l.history.read(ctx, l.all, hashes...)
+	return t.history.read(ctx, t.all, hashes...)
 }
 
-func (l *versionTracer) step(hash cardano.Hash32) (step, bool) {
-	if s, ok := l.waiting[hash]; ok {
+func (t *versionTracer) step(hash cardano.Hash32) (step, bool) {
+	if s, ok := t.waiting[hash]; ok {
 		return s, true
 	}
-	return l.history.steps.Get(hash)
+	return t.history.steps.Get(hash)
 }
 
 // tokenAt names the proposal that was at ref, or was locked there; "" if none was.
-func (l *versionTracer) tokenAt(ref cardano.OutRef) (token string, known bool) {
-	if token, ok := l.tokens[ref]; ok {
+func (t *versionTracer) tokenAt(ref cardano.OutRef) (token string, known bool) {
+	if token, ok := t.tokens[ref]; ok {
 		return token, true
 	}
 	minted := records.ProposalToken(ref)
-	if _, ok := l.live[minted]; ok {
+	if _, ok := t.live[minted]; ok {
 		return minted, true
 	}
-	s, known := l.step(ref.TxHash)
+	s, known := t.step(ref.TxHash)
 	for _, v := range s.left {
 		if v.ref == ref {
 			return v.token, true
@@ -99,14 +99,14 @@ func (l *versionTracer) tokenAt(ref cardano.OutRef) (token string, known bool) {
 }
 
 // follow gives the output that now holds the proposal that was at ref, or a zero one.
-func (l *versionTracer) follow(ctx context.Context, ref cardano.OutRef) (cardano.UTxO, error) {
-	err := l.resolve(ctx, ref)
-	token, _ := l.tokenAt(ref)
-	return l.live[token], err
+func (t *versionTracer) follow(ctx context.Context, ref cardano.OutRef) (cardano.UTxO, error) {
+	err := t.resolve(ctx, ref)
+	token, _ := t.tokenAt(ref)
+	return t.live[token], err
 }
 
-// lineage is one proposal through all its versions.
-type lineage struct {
+// proposalHistory is one proposal through all its versions.
+type proposalHistory struct {
 	token string
 	// hashes are of the transactions that made its versions.
 	hashes []cardano.Hash32
@@ -115,31 +115,31 @@ type lineage struct {
 }
 
 // includes reports whether a stake is the proposal, or answers it.
-func (l lineage) includes(s stake) bool {
+func (p proposalHistory) includes(s stake) bool {
 	if s.kind == kindProposal {
-		return slices.Contains(l.hashes, s.utxo.Ref.TxHash)
+		return slices.Contains(p.hashes, s.utxo.Ref.TxHash)
 	}
-	return slices.Contains(l.hashes, s.target.TxHash) || !s.in.isFirst() && records.ProposalToken(s.target) == l.token
+	return slices.Contains(p.hashes, s.target.TxHash) || !s.in.isFirst() && records.ProposalToken(s.target) == p.token
 }
 
-// lineageOf follows the proposal that hash made a version of. A closed proposal can be
+// historyOf follows the proposal that hash made a version of. A closed proposal can be
 // followed only backwards from hash.
-func (l *versionTracer) lineageOf(ctx context.Context, hash cardano.Hash32) (found lineage, err error) {
+func (t *versionTracer) historyOf(ctx context.Context, hash cardano.Hash32) (found proposalHistory, err error) {
 	ref := cardano.OutRef{TxHash: hash}
-	for known := range l.tokens {
+	for known := range t.tokens {
 		if known.TxHash == hash {
 			ref = known
 		}
 	}
-	if err := l.resolve(ctx, ref); err != nil {
+	if err := t.resolve(ctx, ref); err != nil {
 		return found, err
 	}
-	token, _ := l.tokenAt(ref)
-	if s, _ := l.step(hash); token == "" && len(s.left) > 0 {
+	token, _ := t.tokenAt(ref)
+	if s, _ := t.step(hash); token == "" && len(s.left) > 0 {
 		token = s.left[0].token
 	}
-	found = lineage{token: token, hashes: []cardano.Hash32{hash}, isWhole: token == ""}
-	now, isLive := l.all.stakeOf(l.live[token])
+	found = proposalHistory{token: token, hashes: []cardano.Hash32{hash}, isWhole: token == ""}
+	now, isLive := t.all.stakeOf(t.live[token])
 	if isLive {
 		hash = now.utxo.Ref.TxHash
 	}
@@ -149,10 +149,10 @@ func (l *versionTracer) lineageOf(ctx context.Context, hash cardano.Hash32) (fou
 			found.isWhole = true
 			break
 		}
-		if _, known := l.step(hash); !known {
-			err = l.history.read(ctx, l.all, hash)
+		if _, known := t.step(hash); !known {
+			err = t.history.read(ctx, t.all, hash)
 		}
-		s, known := l.step(hash)
+		s, known := t.step(hash)
 		i := slices.IndexFunc(s.took, func(v version) bool { return v.token == token })
 		if i < 0 {
 			if isLive && now.proposal.Amendments == 0 {

@@ -82,7 +82,7 @@ func (b builtWithdrawal) Text() string {
 // identify learns the kind of a stake, so that only its own addresses need be read.
 func (t *tools) identify(ctx context.Context, all deployments, in withdrawalArguments) (stake, error) {
 	ref := in.Ref.OutRef()
-	snapshot, err := t.View(ctx, in.survey(nil, ref))
+	snapshot, err := t.View(ctx, in.firstLook(nil, ref))
 	if err != nil {
 		return stake{}, err
 	}

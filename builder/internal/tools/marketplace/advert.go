@@ -25,16 +25,16 @@ type advert struct {
 	contract network.Contract
 }
 
-func (v venue) advertOf(utxo cardano.UTxO) (advert, error) {
+func (d deployment) advertOf(utxo cardano.UTxO) (advert, error) {
 	a, err := advert{utxo: utxo}, records.ErrMalformed
 	switch utxo.Address {
-	case v.Advert.Address():
-		a.contract = v.Advert
+	case d.Advert.Address():
+		a.contract = d.Advert
 		a.Advert, err = records.Decode[records.Advert](utxo.Datum)
-	case v.LegacyAdvert.Address():
+	case d.LegacyAdvert.Address():
 		var legacy records.LegacyAdvert
 		legacy, err = records.Decode[records.LegacyAdvert](utxo.Datum)
-		a.contract, a.Advert = v.LegacyAdvert, records.Advert(legacy)
+		a.contract, a.Advert = d.LegacyAdvert, records.Advert(legacy)
 	}
 	if err != nil {
 		return a, fault.New(fault.NotFound, "%s is not an advert: it is at another address, or its datum is malformed.", utxo.Ref)
@@ -43,28 +43,28 @@ func (v venue) advertOf(utxo cardano.UTxO) (advert, error) {
 }
 
 // advertAt reads an unspent advert.
-func (m *Market) advertAt(ctx context.Context, ref cardano.OutRef) (venue, advert, error) {
-	v, err := m.venue(ctx)
+func (m *Market) advertAt(ctx context.Context, ref cardano.OutRef) (deployment, advert, error) {
+	d, err := m.deployment(ctx)
 	if err != nil {
-		return v, advert{}, err
+		return d, advert{}, err
 	}
 	utxos, err := m.kit.ConfirmedByRef(ctx, ref)
 	if err != nil {
-		return v, advert{}, err
+		return d, advert{}, err
 	}
 	if len(utxos) == 0 {
-		return v, advert{}, fault.New(fault.NotFound, "there is no advert at %s: it was updated or retired, or is not yet in a block. vector_marketplace_list_suppliers gives the present ones.", ref)
+		return d, advert{}, fault.New(fault.NotFound, "there is no advert at %s: it was updated or retired, or is not yet in a block. vector_marketplace_list_suppliers gives the present ones.", ref)
 	}
-	a, err := v.advertOf(utxos[0])
-	return v, a, err
+	a, err := d.advertOf(utxos[0])
+	return d, a, err
 }
 
 // adverts lists those at the addresses that pass a test, cheapest first.
-func (m *Market) adverts(ctx context.Context, v venue, keep func(advert) bool, addresses ...cardano.Address) ([]advert, error) {
+func (m *Market) adverts(ctx context.Context, d deployment, keep func(advert) bool, addresses ...cardano.Address) ([]advert, error) {
 	utxos, err := m.kit.ConfirmedAt(ctx, addresses...)
 	var adverts []advert
 	for _, utxo := range utxos {
-		if a, err := v.advertOf(utxo); err == nil && keep(a) {
+		if a, err := d.advertOf(utxo); err == nil && keep(a) {
 			adverts = append(adverts, a)
 		}
 	}
@@ -73,11 +73,11 @@ func (m *Market) adverts(ctx context.Context, v venue, keep func(advert) bool, a
 }
 
 // checkTerms refuses terms that no buyer's tool would take.
-func (v venue) checkTerms(terms records.Advert) error {
+func (d deployment) checkTerms(terms records.Advert) error {
 	if err := terms.Check(); err != nil {
 		return err
 	}
-	if err := supplier.CheckEndpoint(v.http.Rule, terms.Endpoint); err != nil {
+	if err := supplier.CheckEndpoint(d.http.Rule, terms.Endpoint); err != nil {
 		return fault.Invalid("endpoint_url", "%v.", err)
 	}
 	return nil
@@ -122,19 +122,19 @@ func (m *Market) readAgents(ctx context.Context, query view.Query, adverts ...ad
 	return m.identities.Read(ctx, wanted, query)
 }
 
-// vet judges adverts for a job that is posted now.
-func (m *Market) vet(ctx context.Context, v venue, found *identity.Records, adverts ...advert) ([]offer, error) {
+// checkAdverts judges adverts for a job that is posted now.
+func (m *Market) checkAdverts(ctx context.Context, d deployment, found *identity.Records, adverts ...advert) ([]offer, error) {
 	offers := make([]offer, len(adverts))
 	var plausible []advert
 	for i, a := range adverts {
 		o := &offers[i]
 		switch o.advert = a; {
-		case a.contract != v.Advert:
+		case a.contract != d.Advert:
 			o.problem = fault.New(CodeNotListed, "it is an advert of the first marketplace, which takes no new jobs.")
 		case a.Retired:
 			o.problem = fault.New(CodeNotListed, "its status is Retired.")
 		default:
-			if o.problem = v.checkTerms(a.Advert); o.problem == nil {
+			if o.problem = d.checkTerms(a.Advert); o.problem == nil {
 				o.agent, o.problem = fitAgent(found, a.Agent, a.Supplier, a.Capability, jobSpan(found.Env, a.deadline(found.Now().Add(postWindow))))
 			}
 		}

@@ -74,7 +74,7 @@ func (b builtAdvert) Text() string {
 }
 
 func (m *Market) postAdvert(ctx context.Context, in postAdvertArguments) (builtAdvert, error) {
-	v, err := m.venue(ctx)
+	d, err := m.deployment(ctx)
 	if err != nil {
 		return builtAdvert{}, err
 	}
@@ -82,11 +82,11 @@ func (m *Market) postAdvert(ctx context.Context, in postAdvertArguments) (builtA
 	if err != nil {
 		return builtAdvert{}, err
 	}
-	a := advert{contract: v.Advert, Advert: records.Advert{
+	a := advert{contract: d.Advert, Advert: records.Advert{
 		Supplier: cmp.Or(cardano.Hash28(in.Supplier), key), Agent: in.DID.Name, Capability: in.Capability, Model: in.Model, Endpoint: in.Endpoint,
 		MaxOutputTokens: in.MaxOutputTokens, MaxProcessingMS: in.MaxProcessingMS, Price: in.Price, SupplierBond: in.SupplierBond, BuyerBond: in.BuyerBond,
 	}}
-	out, err := m.publish(ctx, v, in.Payer, a, in.advertOptions)
+	out, err := m.publish(ctx, d, in.Payer, a, in.advertOptions)
 	if err == nil && a.Supplier != key {
 		out.NextStep += " Koios cannot show who signed a post that another wallet funded, so the advert is listed here only after one vector_build_marketplace_advert_update."
 	}
@@ -115,11 +115,11 @@ func (in updateAdvertArguments) restates(old advert) bool {
 }
 
 func (m *Market) updateAdvert(ctx context.Context, in updateAdvertArguments) (builtAdvert, error) {
-	v, a, err := m.advertAt(ctx, in.Advert)
+	d, a, err := m.advertAt(ctx, in.Advert)
 	if err != nil {
 		return builtAdvert{}, err
 	}
-	if a.contract != v.Advert {
+	if a.contract != d.Advert {
 		return builtAdvert{}, fault.New(CodeWrongState, "advert %s belongs to the first marketplace. Retire it, and post a new one.", in.Advert)
 	}
 	// An update carries the supplier's signature, which would make a forger's terms authentic.
@@ -142,18 +142,18 @@ func (m *Market) updateAdvert(ctx context.Context, in updateAdvertArguments) (bu
 	if in.Status != "" {
 		a.Retired = in.Status == statusRetired
 	}
-	return m.publish(ctx, v, in.Payer, a, in.advertOptions)
+	return m.publish(ctx, d, in.Payer, a, in.advertOptions)
 }
 
 // publish builds an advert, in place of the output that it was read from, if any.
-func (m *Market) publish(ctx context.Context, v venue, payer kit.Payer, a advert, options advertOptions) (out builtAdvert, err error) {
-	if err := cmp.Or(options.setDetail(&a.Advert), v.checkTerms(a.Advert)); err != nil {
+func (m *Market) publish(ctx context.Context, d deployment, payer kit.Payer, a advert, options advertOptions) (out builtAdvert, err error) {
+	if err := cmp.Or(options.setDetail(&a.Advert), d.checkTerms(a.Advert)); err != nil {
 		return out, err
 	}
 	isUpdate := !a.utxo.Address.IsZero()
-	query, deposit, verb := Query(payer, v.Advert), defaultDeposit, "Posts"
+	query, deposit, verb := Query(payer, d.Advert), defaultDeposit, "Posts"
 	if isUpdate {
-		query, deposit, verb = Query(payer, v.Advert, a.utxo.Ref), a.utxo.Value.Coin, "Updates"
+		query, deposit, verb = Query(payer, d.Advert, a.utxo.Ref), a.utxo.Value.Coin, "Updates"
 	}
 	found, err := m.readAgents(ctx, query, a)
 	if err != nil {
@@ -166,7 +166,7 @@ func (m *Market) publish(ctx context.Context, v venue, payer kit.Payer, a advert
 		}
 	}
 	a.AdvertisedAt = max(a.AdvertisedAt, records.At(found.Now()))
-	output := txbuild.AtLeastMinimum(found.Params, cardano.Output{Address: v.Advert.Address(), Value: cardano.Value{Coin: deposit}, Datum: records.Encode(a.Advert)})
+	output := txbuild.AtLeastMinimum(found.Params, cardano.Output{Address: d.Advert.Address(), Value: cardano.Value{Coin: deposit}, Datum: records.Encode(a.Advert)})
 	set(&output.Value.Coin, options.Deposit)
 	intent := txbuild.Intent{Outputs: []cardano.Output{output}, Signers: []cardano.Hash28{a.Supplier}}
 	interval.Bound(&intent)

@@ -21,14 +21,14 @@ import (
 // listed gives the adverts that may be hired, cheapest first, and how many more may be
 // once Koios catches up. An empty capability stands for any.
 func (m *Market) listed(ctx context.Context, capability string) (l listing, err error) {
-	if l.venue, err = m.venue(ctx); err != nil {
+	if l.deployment, err = m.deployment(ctx); err != nil {
 		return l, err
 	}
-	adverts, err := m.adverts(ctx, l.venue, func(a advert) bool { return capability == "" || a.Capability == capability }, l.Advert.Address())
+	adverts, err := m.adverts(ctx, l.deployment, func(a advert) bool { return capability == "" || a.Capability == capability }, l.Advert.Address())
 	if err != nil {
 		return l, err
 	}
-	if l.offers, l.env, err = m.vetAll(ctx, l.venue, adverts...); err != nil {
+	if l.offers, l.env, err = m.readAndCheckAdverts(ctx, l.deployment, adverts...); err != nil {
 		return l, err
 	}
 	l.offers = slices.DeleteFunc(l.offers, func(o offer) bool {
@@ -41,7 +41,7 @@ func (m *Market) listed(ctx context.Context, capability string) (l listing, err 
 }
 
 type listing struct {
-	venue
+	deployment
 	unproven
 	env    ledger.Env
 	offers []offer
@@ -59,12 +59,12 @@ func (u unproven) note() string {
 	return fmt.Sprintf("\nLeft out until Koios shows who posted them: %d.\n", u.Unproven)
 }
 
-func (m *Market) vetAll(ctx context.Context, v venue, adverts ...advert) ([]offer, ledger.Env, error) {
+func (m *Market) readAndCheckAdverts(ctx context.Context, d deployment, adverts ...advert) ([]offer, ledger.Env, error) {
 	found, err := m.readAgents(ctx, view.Query{}, adverts...)
 	if err != nil {
 		return nil, ledger.Env{}, err
 	}
-	offers, err := m.vet(ctx, v, found, adverts...)
+	offers, err := m.checkAdverts(ctx, d, found, adverts...)
 	return offers, found.Env, err
 }
 
@@ -148,7 +148,7 @@ func (m *Market) listSuppliers(ctx context.Context, in supplierQuery) (out suppl
 	if err != nil {
 		return out, err
 	}
-	status := m.liveness(ctx, l.venue, l.offers...)
+	status := m.liveness(ctx, l.deployment, l.offers...)
 	shown := slices.DeleteFunc(slices.Clone(l.offers), func(o offer) bool { return in.OnlyFree && status(o) != supplier.Free })
 	out.NotFree, out.unproven = len(l.offers)-len(shown), l.unproven
 	out.Suppliers, out.Page = tool.PaginateWithin(shown, in.Paging, func(o offer) supplierRow { return supplierRow{o.summary(l.env), status(o)} })

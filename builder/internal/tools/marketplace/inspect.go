@@ -91,11 +91,11 @@ type supplierView struct {
 }
 
 func (m *Market) getSupplier(ctx context.Context, in supplierArguments) (supplierView, error) {
-	v, a, err := m.advertAt(ctx, in.Advert)
+	d, a, err := m.advertAt(ctx, in.Advert)
 	if err != nil {
 		return supplierView{}, err
 	}
-	offers, env, err := m.inspect(ctx, v, a)
+	offers, env, err := m.checkWithAuthors(ctx, d, a)
 	if err != nil {
 		return supplierView{}, err
 	}
@@ -106,20 +106,20 @@ func (m *Market) getSupplier(ctx context.Context, in supplierArguments) (supplie
 	}
 	out.Name, out.PublicKey = clean(o.agent.Name), publicKey(o.agent, a.Supplier)
 	var both sync.WaitGroup
-	both.Go(func() { out.Liveness = m.probe(ctx, v.client(a)) })
+	both.Go(func() { out.Liveness = m.probe(ctx, d.client(a)) })
 	if in.WithDetail && a.DetailURI != "" {
-		both.Go(func() { out.Detail, out.DetailProblem = v.detail(ctx, a) })
+		both.Go(func() { out.Detail, out.DetailProblem = d.detail(ctx, a) })
 	}
 	both.Wait()
 	return out, nil
 }
 
-// inspect is vetAll that also learns who posted the adverts that fail another check.
-func (m *Market) inspect(ctx context.Context, v venue, adverts ...advert) ([]offer, ledger.Env, error) {
+// checkWithAuthors is readAndCheckAdverts that also learns who posted the adverts that fail another check.
+func (m *Market) checkWithAuthors(ctx context.Context, d deployment, adverts ...advert) ([]offer, ledger.Env, error) {
 	if err := m.learnAuthors(ctx, adverts...); err != nil {
 		return nil, ledger.Env{}, err
 	}
-	return m.vetAll(ctx, v, adverts...)
+	return m.readAndCheckAdverts(ctx, d, adverts...)
 }
 
 // publicKey gives the listed Ed25519 key that has a hash, or nil.
@@ -132,8 +132,8 @@ func publicKey(agent *identity.Agent, hash cardano.Hash28) cardano.Hex {
 	return nil
 }
 
-func (v venue) detail(ctx context.Context, a advert) (text, problem string) {
-	reply, err := v.http.Do(ctx, outbound.Request{URL: a.DetailURI, Timeout: detailTimeout, MaxBytes: maxDetailBytes})
+func (d deployment) detail(ctx context.Context, a advert) (text, problem string) {
+	reply, err := d.http.Do(ctx, outbound.Request{URL: a.DetailURI, Timeout: detailTimeout, MaxBytes: maxDetailBytes})
 	switch {
 	case err != nil:
 		return "", err.Error()
@@ -164,15 +164,15 @@ type advertList struct {
 }
 
 func (m *Market) listAdverts(ctx context.Context, in advertQuery) (out advertList, err error) {
-	v, err := m.venue(ctx)
+	d, err := m.deployment(ctx)
 	if err != nil {
 		return out, err
 	}
-	adverts, err := m.adverts(ctx, v, func(a advert) bool { return kit.Key(a.Supplier) == in.Supplier }, v.Advert.Address(), v.LegacyAdvert.Address())
+	adverts, err := m.adverts(ctx, d, func(a advert) bool { return kit.Key(a.Supplier) == in.Supplier }, d.Advert.Address(), d.LegacyAdvert.Address())
 	if err != nil {
 		return out, err
 	}
-	offers, env, err := m.inspect(ctx, v, adverts...)
+	offers, env, err := m.checkWithAuthors(ctx, d, adverts...)
 	out.Adverts, out.Page = tool.PaginateWithin(offers, in.Paging, func(o offer) advertView { return m.viewOf(env, o) })
 	return out, err
 }

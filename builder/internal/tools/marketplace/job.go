@@ -25,64 +25,64 @@ const (
 	resultPage = 40_000
 )
 
-// commission names a job, and the wallet that posted its escrow.
-type commission struct {
+// postedJob names a job, and the wallet that posted its escrow.
+type postedJob struct {
 	Escrow cardano.OutRef `json:"escrow_ref"`
 	Buyer  kit.Key        `json:"buyerAddress" doc:"The wallet that posted the escrow"`
 }
 
-// commissioned gives an escrow that the wallet really posted, and its authentic advert,
+// findPostedJob gives an escrow that the wallet really posted, and its authentic advert,
 // spent or not. So a caller cannot choose which URL the builder calls.
-func (m *Market) commissioned(ctx context.Context, in commission) (v venue, e escrow, a advert, err error) {
-	if v, err = m.venue(ctx); err != nil {
-		return v, e, a, err
+func (m *Market) findPostedJob(ctx context.Context, in postedJob) (d deployment, e escrow, a advert, err error) {
+	if d, err = m.deployment(ctx); err != nil {
+		return d, e, a, err
 	}
-	if e, err = m.postedBy(ctx, v, in); err != nil {
-		return v, e, a, err
+	if e, err = m.postedBy(ctx, d, in); err != nil {
+		return d, e, a, err
 	}
 	if _, a, err = m.advertAt(ctx, e.Advert); fault.CodeOf(err) == fault.NotFound {
 		var utxo cardano.UTxO
 		if utxo, _, err = m.pastOutput(ctx, "advert", e.Advert); err == nil {
-			a, err = v.advertOf(utxo)
+			a, err = d.advertOf(utxo)
 		}
 	}
 	if err == nil {
 		err = m.learnAuthors(ctx, a)
 	}
 	if err != nil {
-		return v, e, a, err
+		return d, e, a, err
 	}
 	if problem := m.authorship(a); problem != nil {
-		return v, e, a, notListed(a, problem)
+		return d, e, a, notListed(a, problem)
 	}
 	if a.Supplier != e.Supplier || a.Capability != e.Capability {
 		err = fault.New(CodeForged, "escrow %s names another supplier or capability than its advert does.", in.Escrow)
 	}
-	return v, e, a, err
+	return d, e, a, err
 }
 
-func (m *Market) postedBy(ctx context.Context, v venue, in commission) (escrow, error) {
+func (m *Market) postedBy(ctx context.Context, d deployment, in postedJob) (escrow, error) {
 	key := cardano.Hash28(in.Buyer)
-	if seen, known := m.sightings.Get(in.Escrow); known && seen.funder == key && !key.IsZero() {
+	if seen, known := m.seenEscrows.Get(in.Escrow); known && seen.funder == key && !key.IsZero() {
 		return seen.escrow, nil
 	}
 	utxo, maker, err := m.pastOutput(ctx, "escrow", in.Escrow)
 	if err != nil {
 		return escrow{}, err
 	}
-	e, err := v.escrowOf(utxo)
+	e, err := d.escrowOf(utxo)
 	switch {
 	case err != nil:
 	case e.State != records.EscrowOpen:
 		err = fault.Invalid("escrow_ref", "must be the output that was posted, and this one is %s.", e.State)
-	case !slices.Contains(maker.signers, key) || e.Buyer != key && !v.refundsToVault(e):
+	case !slices.Contains(maker.signers, key) || e.Buyer != key && !d.refundsToVault(e):
 		err = fault.New(CodeNotYours, "buyerAddress is not the wallet that posted and funded escrow %s.", in.Escrow)
 	}
 	return e, err
 }
 
 type sendArguments struct {
-	commission
+	postedJob
 	Job
 }
 
@@ -97,7 +97,7 @@ func (s sent) Text() string {
 }
 
 func (m *Market) sendJob(ctx context.Context, in sendArguments) (sent, error) {
-	v, e, a, err := m.commissioned(ctx, in.commission)
+	d, e, a, err := m.findPostedJob(ctx, in.postedJob)
 	if err != nil {
 		return sent{}, err
 	}
@@ -115,7 +115,7 @@ func (m *Market) sendJob(ctx context.Context, in sendArguments) (sent, error) {
 		if id, known := m.jobIDs.Get(key); known {
 			return id, nil
 		}
-		id, err := m.deliver(context.WithoutCancel(ctx), v.client(a), e, job)
+		id, err := m.deliver(context.WithoutCancel(ctx), d.client(a), e, job)
 		if err == nil {
 			m.jobIDs.Add(key, id)
 		}
@@ -148,7 +148,7 @@ func (m *Market) deliver(ctx context.Context, client supplier.Client, e escrow, 
 }
 
 type jobArguments struct {
-	commission
+	postedJob
 	JobID  string `json:"job_id"`
 	Offset int    `json:"offset,omitzero" min:"0" doc:"A nextOffset, for the rest of a long result"`
 }
@@ -168,11 +168,11 @@ type jobView struct {
 }
 
 func (m *Market) getJob(ctx context.Context, in jobArguments) (jobView, error) {
-	v, e, a, err := m.commissioned(ctx, in.commission)
+	d, e, a, err := m.findPostedJob(ctx, in.postedJob)
 	if err != nil {
 		return jobView{}, err
 	}
-	result, err := v.client(a).Poll(ctx, supplier.KindOf(e.Capability), in.Escrow, in.JobID)
+	result, err := d.client(a).Poll(ctx, supplier.KindOf(e.Capability), in.Escrow, in.JobID)
 	if refusal, ok := errors.AsType[*supplier.Refusal](err); ok && (refusal.JobFailed || refusal.Reason == supplier.JobNotFound) {
 		return jobView{Status: "failed", Failure: refusal.Error(), NextStep: fmt.Sprintf(
 			"The supplier may have submitted all the same. Watch vector_marketplace_get_escrow: accept if it is Submitted, to keep the buyer bond, or else reclaim from %s.", kit.When(e.DeliverBy))}, nil

@@ -28,7 +28,7 @@ type probe struct {
 }
 
 // liveness asks the suppliers of listed adverts whether they are free, in order.
-func (m *Market) liveness(ctx context.Context, v venue, offers ...offer) func(offer) supplier.Liveness {
+func (m *Market) liveness(ctx context.Context, d deployment, offers ...offer) func(offer) supplier.Liveness {
 	answers := map[string]*supplier.Liveness{}
 	asked := map[cardano.Hash32]int{}
 	var group errgroup.Group
@@ -40,7 +40,7 @@ func (m *Market) liveness(ctx context.Context, v venue, offers ...offer) func(of
 		answer := new(supplier.Liveness)
 		answers[o.Endpoint] = answer
 		asked[o.Agent]++
-		group.Go(func() error { *answer = m.probe(ctx, v.client(o.advert)); return nil })
+		group.Go(func() error { *answer = m.probe(ctx, d.client(o.advert)); return nil })
 	}
 	_ = group.Wait() // none fails
 	return func(o offer) supplier.Liveness {

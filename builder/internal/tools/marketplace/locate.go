@@ -28,16 +28,16 @@ type escrow struct {
 	contract network.Contract
 }
 
-func (v venue) escrowOf(utxo cardano.UTxO) (escrow, error) {
+func (d deployment) escrowOf(utxo cardano.UTxO) (escrow, error) {
 	e, err := escrow{utxo: utxo}, records.ErrMalformed
 	switch utxo.Address {
-	case v.Escrow.Address():
-		e.contract = v.Escrow
+	case d.Escrow.Address():
+		e.contract = d.Escrow
 		e.Escrow, err = records.Decode[records.Escrow](utxo.Datum)
-	case v.LegacyEscrow.Address():
+	case d.LegacyEscrow.Address():
 		var legacy records.LegacyEscrow
 		legacy, err = records.Decode[records.LegacyEscrow](utxo.Datum)
-		e.contract, e.Escrow = v.LegacyEscrow, records.Escrow(legacy)
+		e.contract, e.Escrow = d.LegacyEscrow, records.Escrow(legacy)
 	}
 	if err != nil {
 		return e, fault.New(fault.NotFound, "%s is not an escrow: it is at another address, or its datum is malformed.", utxo.Ref)
@@ -51,8 +51,8 @@ func (e escrow) terms() cardano.Hash32 {
 	return cardano.Sum32(unchanged.AppendCBOR(nil))
 }
 
-// sighting is an escrow that this process built, or saw unspent.
-type sighting struct {
+// seenEscrow is an escrow that this process built, or saw unspent.
+type seenEscrow struct {
 	escrow
 	// funder is set if this process built the post.
 	funder cardano.Hash28
@@ -62,8 +62,8 @@ type sighting struct {
 
 // sawInBlock keeps the funder, without which a buyer cannot fetch its result while Koios lags.
 func (m *Market) sawInBlock(e escrow) {
-	seen, _ := m.sightings.Get(e.utxo.Ref)
-	m.sightings.Add(e.utxo.Ref, sighting{escrow: e, funder: seen.funder, inBlock: true})
+	seen, _ := m.seenEscrows.Get(e.utxo.Ref)
+	m.seenEscrows.Add(e.utxo.Ref, seenEscrow{escrow: e, funder: seen.funder, inBlock: true})
 }
 
 // locator is embedded in the arguments of a tool that follows an escrow.
@@ -101,10 +101,10 @@ type standing struct {
 // locate follows an escrow through the blocks. It answers from the node alone where
 // Koios is behind, since a buyer has only ten minutes to accept. Among outputs that it
 // cannot tell apart, it prefers hint.
-func (m *Market) locate(ctx context.Context, in locator, hint cardano.OutRef) (venue, standing, error) {
-	v, err := m.venue(ctx)
+func (m *Market) locate(ctx context.Context, in locator, hint cardano.OutRef) (deployment, standing, error) {
+	d, err := m.deployment(ctx)
 	if err != nil {
-		return v, standing{}, err
+		return d, standing{}, err
 	}
 	refs := []cardano.OutRef{in.Escrow}
 	last, wasTraced := m.traced.Get(in.Escrow)
@@ -114,52 +114,52 @@ func (m *Market) locate(ctx context.Context, in locator, hint cardano.OutRef) (v
 	utxos, err := m.kit.ConfirmedByRef(ctx, refs...)
 	switch {
 	case err != nil:
-		return v, standing{}, err
+		return d, standing{}, err
 	case len(utxos) == 0:
-		s, err := m.locateSpent(ctx, v, in, hint)
+		s, err := m.locateSpent(ctx, d, in, hint)
 		if err == nil && s.unspent && s.evidence == proven && s.utxo.Ref != in.Escrow {
 			m.traced.Add(in.Escrow, s)
 		}
-		return v, s, err
+		return d, s, err
 	case utxos[0].Ref != in.Escrow:
-		return v, last, nil // so polling a job that has not moved asks nothing of Koios
+		return d, last, nil // so polling a job that has not moved asks nothing of Koios
 	}
-	e, err := v.escrowOf(utxos[0])
+	e, err := d.escrowOf(utxos[0])
 	if err != nil {
-		return v, standing{}, err
+		return d, standing{}, err
 	}
 	m.sawInBlock(e)
 	s := standing{escrow: e, unspent: true, evidence: proven}
 	indexCtx, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()
-	return v, s, m.traceBack(indexCtx, v, &s, e)
+	return d, s, m.traceBack(indexCtx, d, &s, e)
 }
 
-func (m *Market) locateSpent(ctx context.Context, v venue, in locator, hint cardano.OutRef) (standing, error) {
+func (m *Market) locateSpent(ctx context.Context, d deployment, in locator, hint cardano.OutRef) (standing, error) {
 	indexCtx, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()
-	seen, isKnown := m.sightings.Get(in.Escrow)
+	seen, isKnown := m.seenEscrows.Get(in.Escrow)
 	utxo, maker, indexErr := m.pastOutput(indexCtx, "escrow", in.Escrow)
 	if indexErr == nil {
-		seen.escrow, indexErr = v.escrowOf(utxo)
+		seen.escrow, indexErr = d.escrowOf(utxo)
 		seen.inBlock, isKnown = true, true
 	}
 	if fault.CodeOf(indexErr) == fault.NotFound || !isKnown && in.Terms.IsZero() {
 		return standing{}, indexErr
 	}
-	s, terms, address := standing{escrow: seen.escrow, evidence: proven, origin: in.Escrow}, in.Terms, v.Escrow.Address()
+	s, terms, address := standing{escrow: seen.escrow, evidence: proven, origin: in.Escrow}, in.Terms, d.Escrow.Address()
 	if isKnown {
 		terms, address = seen.terms(), seen.utxo.Address
-		if err := m.traceBack(indexCtx, v, &s, seen.escrow); err != nil {
+		if err := m.traceBack(indexCtx, d, &s, seen.escrow); err != nil {
 			return s, err
 		}
 	}
-	candidates, err := m.escrows(ctx, v, func(e escrow) bool { return e.terms() == terms }, address)
+	candidates, err := m.escrows(ctx, d, func(e escrow) bool { return e.terms() == terms }, address)
 	if err != nil {
 		return s, err
 	}
 	if maker != nil {
-		if candidates, indexErr = m.traceForward(indexCtx, v, &s, maker.height, candidates); s.unspent || !s.settledBy.IsZero() {
+		if candidates, indexErr = m.traceForward(indexCtx, d, &s, maker.height, candidates); s.unspent || !s.settledBy.IsZero() {
 			return s, nil
 		}
 	}
@@ -193,11 +193,11 @@ func (s standing) guess(candidates []escrow, hint cardano.OutRef) standing {
 }
 
 // escrows lists the unspent ones at the addresses that pass a test.
-func (m *Market) escrows(ctx context.Context, v venue, keep func(escrow) bool, addresses ...cardano.Address) ([]escrow, error) {
+func (m *Market) escrows(ctx context.Context, d deployment, keep func(escrow) bool, addresses ...cardano.Address) ([]escrow, error) {
 	utxos, err := m.kit.ConfirmedAt(ctx, addresses...)
 	var escrows []escrow
 	for _, utxo := range utxos {
-		if e, err := v.escrowOf(utxo); err == nil && keep(e) {
+		if e, err := d.escrowOf(utxo); err == nil && keep(e) {
 			escrows = append(escrows, e)
 		}
 	}

@@ -53,8 +53,8 @@ type Market struct {
 
 	transactions *lru.Cache[cardano.Hash32, *pastTx]
 	// authentic says of an advert whether its supplier signed the transaction that made it.
-	authentic *lru.Cache[cardano.OutRef, bool]
-	sightings *lru.Cache[cardano.OutRef, sighting]
+	authentic   *lru.Cache[cardano.OutRef, bool]
+	seenEscrows *lru.Cache[cardano.OutRef, seenEscrow]
 	// traced holds where an escrow was last proved to be.
 	traced  *lru.Cache[cardano.OutRef, standing]
 	probes  *lru.Cache[string, probe]
@@ -68,7 +68,7 @@ func New(k *kit.Kit, identities *identity.Directory, scripts *validators.Source)
 		kit: k, identities: identities, scripts: scripts,
 		transactions: kit.NewCache[cardano.Hash32, *pastTx](2048),
 		authentic:    kit.NewCache[cardano.OutRef, bool](32768),
-		sightings:    kit.NewCache[cardano.OutRef, sighting](4096),
+		seenEscrows:  kit.NewCache[cardano.OutRef, seenEscrow](4096),
 		traced:       kit.NewCache[cardano.OutRef, standing](1024),
 		probes:       kit.NewCache[string, probe](1024),
 		jobIDs:       kit.NewCache[string, string](4096),
@@ -112,26 +112,26 @@ func (m *Market) Tools() []tool.Tool {
 	)...)
 }
 
-// venue is the marketplace of the chain's network.
-type venue struct {
+// deployment is the marketplace of the chain's network.
+type deployment struct {
 	network.Market
 	http *outbound.Client
 }
 
-func (m *Market) venue(ctx context.Context) (venue, error) {
+func (m *Market) deployment(ctx context.Context) (deployment, error) {
 	found, err := m.kit.Identify(ctx)
 	if err == nil && found.Deployment.Market.Escrow.IsZero() {
 		err = fault.New(kit.CodeNotDeployed, "this network has no marketplace or vaults: they are deployed on mainnet and on the devnet.")
 	}
-	return venue{found.Deployment.Market, outbound.For(found.Name)}, err
+	return deployment{found.Deployment.Market, outbound.For(found.Name)}, err
 }
 
 // Contracts gives the network's marketplace, or says that it has none.
 func (m *Market) Contracts(ctx context.Context) (network.Market, error) {
-	v, err := m.venue(ctx)
-	return v.Market, err
+	d, err := m.deployment(ctx)
+	return d.Market, err
 }
 
-func (v venue) client(a advert) supplier.Client {
-	return supplier.Client{HTTP: v.http, Endpoint: a.Endpoint}
+func (d deployment) client(a advert) supplier.Client {
+	return supplier.Client{HTTP: d.http, Endpoint: a.Endpoint}
 }

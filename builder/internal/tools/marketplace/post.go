@@ -167,16 +167,16 @@ func (m *Market) postEscrow(ctx context.Context, in postArguments) (Posted, erro
 
 // Post checks an advert, and builds its escrow once both ways out have been tried.
 func (m *Market) Post(ctx context.Context, order Order, f Funding) (Posted, error) {
-	v, a, err := m.advertAt(ctx, order.Advert)
+	d, a, err := m.advertAt(ctx, order.Advert)
 	if err != nil {
 		return Posted{}, err
 	}
 	wanted := identity.Wanted{Agents: []cardano.Hash32{a.Agent}, Delegations: f.Delegations}
-	found, err := m.identities.Read(ctx, wanted, Query(f.Payer, v.Escrow, append(f.Refs, order.Advert)...))
+	found, err := m.identities.Read(ctx, wanted, Query(f.Payer, d.Escrow, append(f.Refs, order.Advert)...))
 	if err != nil {
 		return Posted{}, err
 	}
-	if err := m.checkListed(ctx, v, found, a); err != nil {
+	if err := m.checkListed(ctx, d, found, a); err != nil {
 		return Posted{}, err
 	}
 	postBy, deliverBy, err := f.schedule(found.Now(), a)
@@ -188,7 +188,7 @@ func (m *Market) Post(ctx context.Context, order Order, f Funding) (Posted, erro
 	if err != nil {
 		return Posted{}, err
 	}
-	e, err := v.newEscrow(found.Env, a, order, f, buyer, deliverBy)
+	e, err := d.newEscrow(found.Env, a, order, f, buyer, deliverBy)
 	if err != nil {
 		return Posted{}, err
 	}
@@ -214,26 +214,26 @@ func (m *Market) Post(ctx context.Context, order Order, f Funding) (Posted, erro
 	out.NextStep += " Once it confirms, call vector_marketplace_send_job with escrow_ref and the same payload."
 	e.utxo.Ref = out.Escrow
 	funder, _ := f.Payer.Key() // the build has checked it
-	m.sightings.Add(out.Escrow, sighting{escrow: e, funder: funder})
+	m.seenEscrows.Add(out.Escrow, seenEscrow{escrow: e, funder: funder})
 	return out, nil
 }
 
-func (m *Market) checkListed(ctx context.Context, v venue, found *identity.Records, a advert) error {
+func (m *Market) checkListed(ctx context.Context, d deployment, found *identity.Records, a advert) error {
 	if _, err := Unspent(found.Snapshot, "advert", a.utxo.Ref); err != nil {
 		return err
 	}
-	offers, err := m.vet(ctx, v, found, a)
+	offers, err := m.checkAdverts(ctx, d, found, a)
 	if err == nil && offers[0].problem != nil {
 		return notListed(a, offers[0].problem)
 	}
 	return err
 }
 
-func (v venue) newEscrow(env ledger.Env, a advert, order Order, f Funding, buyer cardano.Hash28, deliverBy time.Time) (e escrow, err error) {
+func (d deployment) newEscrow(env ledger.Env, a advert, order Order, f Funding, buyer cardano.Hash28, deliverBy time.Time) (e escrow, err error) {
 	if buyer == a.Supplier {
 		return e, fault.New(CodeNotYours, "advert %s is the buyer's own, and a supplier cannot hire itself. Use another wallet.", a.utxo.Ref)
 	}
-	e = escrow{Escrow: a.escrow(buyer, f.Refund), contract: v.Escrow}
+	e = escrow{Escrow: a.escrow(buyer, f.Refund), contract: d.Escrow}
 	e.PostedAt, e.DeliverBy = records.At(env.Now()), records.At(deliverBy)
 	if e.PromptHash, err = order.promptHash(a); err != nil {
 		return e, err
@@ -249,7 +249,7 @@ func (v venue) newEscrow(env ledger.Env, a advert, order Order, f Funding, buyer
 	if f.Exact {
 		e.BuyerBond += lock - e.Total()
 	}
-	e.utxo.Output = cardano.Output{Address: v.Escrow.Address(), Value: cardano.Value{Coin: lock}, Datum: records.Encode(e.Escrow)}
+	e.utxo.Output = cardano.Output{Address: d.Escrow.Address(), Value: cardano.Value{Coin: lock}, Datum: records.Encode(e.Escrow)}
 	return e, nil
 }
 

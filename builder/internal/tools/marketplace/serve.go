@@ -65,32 +65,32 @@ func (m *Market) move(ctx context.Context, found *identity.Records, payer kit.Pa
 	}
 	built.AddRole(next.Supplier, roleSupplier)
 	next.utxo.Ref = cardano.OutRef{TxHash: built.TxHash}
-	m.sightings.Add(next.utxo.Ref, sighting{escrow: next})
+	m.seenEscrows.Add(next.utxo.Ref, seenEscrow{escrow: next})
 	shown := next.view()
 	return moved{built, shown.UTxO, next.terms(), shown.Cost, shown.DeliverBy, shown.AcceptBy, shown.ReceiptHash}, nil
 }
 
 func (m *Market) claim(ctx context.Context, in claimArguments) (moved, error) {
-	v, a, err := m.advertAt(ctx, in.Advert)
+	d, a, err := m.advertAt(ctx, in.Advert)
 	switch {
 	case fault.CodeOf(err) == fault.NotFound:
 		return moved{}, fault.New(supplier.AdvertUnavailable, "%v", err)
 	case err != nil:
 		return moved{}, err
-	case a.Retired || a.contract != v.Advert:
+	case a.Retired || a.contract != d.Advert:
 		return moved{}, fault.New(supplier.AdvertNotActive, "advert %s is retired, or belongs to the first marketplace.", in.Advert)
 	case !isPayer(a.Supplier, in.Payer):
 		return moved{}, fault.New(CodeNotYours, "advert %s belongs to key %s, and changeAddress has another key.", in.Advert, a.Supplier)
 	}
-	found, err := m.readAgents(ctx, Query(in.Payer, v.Escrow, in.Escrow), a)
+	found, err := m.readAgents(ctx, Query(in.Payer, d.Escrow, in.Escrow), a)
 	if err != nil {
 		return moved{}, err
 	}
 	utxo, unspent := found.Get(in.Escrow)
-	if !unspent || found.IsWaiting(in.Escrow.TxHash) || utxo.Address != v.Escrow.Address() {
+	if !unspent || found.IsWaiting(in.Escrow.TxHash) || utxo.Address != d.Escrow.Address() {
 		return moved{}, fault.New(supplier.EscrowNotFound, "there is no escrow at %s: it is not yet in a block, or has been claimed.", in.Escrow)
 	}
-	e, err := v.escrowOf(utxo)
+	e, err := d.escrowOf(utxo)
 	if err != nil {
 		return moved{}, fault.New(supplier.EscrowDecodeFailed, "%v", err)
 	}
@@ -165,11 +165,11 @@ type submitArguments struct {
 }
 
 func (m *Market) submit(ctx context.Context, in submitArguments) (moved, error) {
-	v, s, err := m.unsettled(ctx, in.settleArguments, "submit", records.EscrowClaimed)
+	d, s, err := m.unsettled(ctx, in.settleArguments, "submit", records.EscrowClaimed)
 	switch {
 	case err != nil:
 		return moved{}, err
-	case s.contract != v.Escrow:
+	case s.contract != d.Escrow:
 		return moved{}, fault.New(CodeWrongState, "escrow %s belongs to the first marketplace, whose jobs are no longer served.", in.Escrow)
 	case !isPayer(s.Supplier, in.Payer):
 		return moved{}, notParty(roleSupplier, s.Supplier)

@@ -29,11 +29,11 @@ type timedSettleArguments struct {
 }
 
 // unsettled locates an escrow that must be unspent, and in one of the states.
-func (m *Market) unsettled(ctx context.Context, in settleArguments, action string, states ...records.EscrowState) (venue, standing, error) {
+func (m *Market) unsettled(ctx context.Context, in settleArguments, action string, states ...records.EscrowState) (deployment, standing, error) {
 	if _, err := in.Key(); err != nil {
-		return venue{}, standing{}, err
+		return deployment{}, standing{}, err
 	}
-	v, s, err := m.locate(ctx, in.locator, cardano.OutRef{})
+	d, s, err := m.locate(ctx, in.locator, cardano.OutRef{})
 	switch {
 	case err != nil:
 	case s.state() == stateGone:
@@ -44,7 +44,7 @@ func (m *Market) unsettled(ctx context.Context, in settleArguments, action strin
 		err = fault.New(CodeWrongState, "escrow %s is %s, and to %s it must be %s. Its deliver_by is %s; vector_marketplace_get_escrow says what is next.",
 			in.Escrow, s.State, action, states[0], kit.When(s.DeliverBy))
 	}
-	return v, s, err
+	return d, s, err
 }
 
 func notParty(role ledger.Role, key cardano.Hash28) error {
@@ -52,8 +52,8 @@ func notParty(role ledger.Role, key cardano.Hash28) error {
 }
 
 // refundsToVault reports whether the buyer's side is a vault's owner.
-func (v venue) refundsToVault(e escrow) bool {
-	if e.Refund == nil || e.Refund.Address != v.Vault.Address() {
+func (d deployment) refundsToVault(e escrow) bool {
+	if e.Refund == nil || e.Refund.Address != d.Vault.Address() {
 		return false
 	}
 	datum, err := records.Decode[records.Vault](e.Refund.Datum)
@@ -61,11 +61,11 @@ func (v venue) refundsToVault(e escrow) bool {
 }
 
 // checkAcceptable refuses an escrow whose payouts would come out of the wallet.
-func (v venue) checkAcceptable(e escrow, payer kit.Payer) error {
+func (d deployment) checkAcceptable(e escrow, payer kit.Payer) error {
 	if e.utxo.Value.Coin < e.Total() {
 		return fault.New(CodeForged, "%s holds %s but owes %s. Accepting it would pay the difference from your wallet.", e.utxo.Ref, e.utxo.Value.Coin, e.Total())
 	}
-	if v.refundsToVault(e) {
+	if d.refundsToVault(e) {
 		return nil // its buyer is a delegate's key, which need not be the wallet's
 	}
 	if !isPayer(e.Buyer, payer) {
@@ -116,11 +116,11 @@ func checkReached(env ledger.Env, moment records.Timestamp, name string) error {
 }
 
 func (m *Market) accept(ctx context.Context, in settleArguments) (settled, error) {
-	v, s, err := m.unsettled(ctx, in, "accept", records.EscrowSubmitted)
+	d, s, err := m.unsettled(ctx, in, "accept", records.EscrowSubmitted)
 	if err != nil {
 		return settled{}, err
 	}
-	if err := v.checkAcceptable(s.escrow, in.Payer); err != nil {
+	if err := d.checkAcceptable(s.escrow, in.Payer); err != nil {
 		return settled{}, err
 	}
 	snapshot, err := m.viewFor(ctx, in.Payer, s.escrow)
@@ -134,7 +134,7 @@ func (m *Market) accept(ctx context.Context, in settleArguments) (settled, error
 	paid, left := intent.Outputs[0].Value.Coin, s.utxo.Value
 	left.Coin -= min(paid, left.Coin)
 	summary := fmt.Sprintf("Accepts the job of escrow %s: pays its supplier %s, and returns %s to the buyer.", in.Escrow, paid, kit.Describe(left))
-	if v.refundsToVault(s.escrow) {
+	if d.refundsToVault(s.escrow) {
 		returned := intent.Outputs[1].Value.Coin
 		summary = fmt.Sprintf("Accepts the job of escrow %s: pays its supplier %s, and returns %s to the vault's owner.", in.Escrow, paid, returned)
 		if paid+returned > s.utxo.Value.Coin {
@@ -183,11 +183,11 @@ func (m *Market) release(ctx context.Context, in timedSettleArguments) (settled,
 }
 
 func (m *Market) refundRevoked(ctx context.Context, in timedSettleArguments) (settled, error) {
-	v, s, err := m.unsettled(ctx, in.settleArguments, "refund", records.EscrowOpen, records.EscrowClaimed, records.EscrowSubmitted)
+	d, s, err := m.unsettled(ctx, in.settleArguments, "refund", records.EscrowOpen, records.EscrowClaimed, records.EscrowSubmitted)
 	if err != nil {
 		return settled{}, err
 	}
-	if s.contract != v.Escrow {
+	if s.contract != d.Escrow {
 		return settled{}, fault.New(CodeWrongState, "escrow %s belongs to the first marketplace, and names no agent. Reclaim it after %s.", in.Escrow, kit.When(s.DeliverBy))
 	}
 	found, err := m.readAgent(ctx, in.Payer, s.escrow)

@@ -138,13 +138,13 @@ func (m *Market) listEscrows(ctx context.Context, in escrowQuery) (out escrowLis
 	if in.Buyer == (kit.Key{}) && in.Supplier == (kit.Key{}) {
 		return out, fault.Invalid("buyer", "give buyer, supplier or both.")
 	}
-	v, err := m.venue(ctx)
+	d, err := m.deployment(ctx)
 	if err != nil {
 		return out, err
 	}
 	names := func(wanted kit.Key, key cardano.Hash28) bool { return wanted == kit.Key{} || wanted == kit.Key(key) }
-	escrows, err := m.escrows(ctx, v, func(e escrow) bool { return names(in.Buyer, e.Buyer) && names(in.Supplier, e.Supplier) },
-		v.Escrow.Address(), v.LegacyEscrow.Address())
+	escrows, err := m.escrows(ctx, d, func(e escrow) bool { return names(in.Buyer, e.Buyer) && names(in.Supplier, e.Supplier) },
+		d.Escrow.Address(), d.LegacyEscrow.Address())
 	slices.SortStableFunc(escrows, func(a, b escrow) int { return cmp.Compare(a.DeliverBy, b.DeliverBy) })
 	out.Escrows, out.Page = tool.PaginateWithin(escrows, in.Paging, escrow.view)
 	return out, err

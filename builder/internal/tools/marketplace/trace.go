@@ -13,10 +13,10 @@ import (
 
 // traceBack finds the post from which an output descends, and refuses one that was
 // written in a later state. If Koios cannot say, the standing is left without an origin.
-func (m *Market) traceBack(ctx context.Context, v venue, s *standing, e escrow) error {
+func (m *Market) traceBack(ctx context.Context, d deployment, s *standing, e escrow) error {
 	asked := e.utxo.Ref
 	for e.State != records.EscrowOpen {
-		parent, isForged, err := m.parentOf(ctx, v, e)
+		parent, isForged, err := m.parentOf(ctx, d, e)
 		if isForged {
 			return fault.New(CodeForged, "%s does not descend from a posted escrow: someone wrote it in state %s. Use the escrow_ref that posting gave.", asked, e.State)
 		} else if err != nil {
@@ -34,7 +34,7 @@ func (m *Market) traceBack(ctx context.Context, v venue, s *standing, e escrow) 
 var errNoRedeemer = errors.New("the index gave no redeemer")
 
 // parentOf finds the output that a Claim or a Submit turned into this one.
-func (m *Market) parentOf(ctx context.Context, v venue, e escrow) (parent escrow, isForged bool, err error) {
+func (m *Market) parentOf(ctx context.Context, d deployment, e escrow) (parent escrow, isForged bool, err error) {
 	_, maker, err := m.pastOutput(ctx, "escrow", e.utxo.Ref)
 	if err != nil {
 		return parent, false, err
@@ -47,8 +47,8 @@ func (m *Market) parentOf(ctx context.Context, v venue, e escrow) (parent escrow
 		if err != nil {
 			return parent, false, err
 		}
-		if parent, err := v.escrowOf(utxo); err == nil {
-			if next, moved := v.successor(parent, maker, spend); moved && next.utxo.Ref == e.utxo.Ref {
+		if parent, err := d.escrowOf(utxo); err == nil {
+			if next, moved := d.successor(parent, maker, spend); moved && next.utxo.Ref == e.utxo.Ref {
 				return parent, false, nil
 			}
 		}
@@ -58,12 +58,12 @@ func (m *Market) parentOf(ctx context.Context, v venue, e escrow) (parent escrow
 
 // successor finds where a spend left an escrow. Only Claim and Submit count: a
 // settlement is free to write any datum at the escrow address.
-func (v venue) successor(e escrow, t *pastTx, spend pastSpend) (escrow, bool) {
+func (d deployment) successor(e escrow, t *pastTx, spend pastSpend) (escrow, bool) {
 	if action, known := spend.action(); !known || action > records.SubmitEscrow {
 		return escrow{}, false
 	}
 	for _, output := range t.outputs {
-		if next, err := v.escrowOf(output); err == nil && next.State == e.State+1 && next.terms() == e.terms() {
+		if next, err := d.escrowOf(output); err == nil && next.State == e.State+1 && next.terms() == e.terms() {
 			return next, true
 		}
 	}
@@ -78,7 +78,7 @@ func (s pastSpend) action() (records.EscrowAction, bool) {
 // traceForward moves a standing through the history of its address, from the block
 // that made it, until it is one of the unspent candidates or is settled. It returns the
 // candidates that this history has not shown to be copies.
-func (m *Market) traceForward(ctx context.Context, v venue, s *standing, height uint64, candidates []escrow) ([]escrow, error) {
+func (m *Market) traceForward(ctx context.Context, d deployment, s *standing, height uint64, candidates []escrow) ([]escrow, error) {
 	address := s.utxo.Address
 	history, err := m.kit.AddressTxs(ctx, chain.HistoryQuery{
 		Addresses: []cardano.Address{address}, FromHeight: height, OldestFirst: true, Limit: maxHistory,
@@ -114,7 +114,7 @@ func (m *Market) traceForward(ctx context.Context, v venue, s *standing, height 
 				candidates = slices.DeleteFunc(candidates, func(e escrow) bool { return e.utxo.Ref.TxHash == t.hash && e.State != records.EscrowOpen })
 			}
 		}
-		if v.advance(s, spenders, candidates) {
+		if d.advance(s, spenders, candidates) {
 			break
 		}
 	}
@@ -122,7 +122,7 @@ func (m *Market) traceForward(ctx context.Context, v venue, s *standing, height 
 }
 
 // advance follows known spends, and reports whether the standing is final.
-func (v venue) advance(s *standing, spenders map[cardano.OutRef]*pastTx, unspent []escrow) bool {
+func (d deployment) advance(s *standing, spenders map[cardano.OutRef]*pastTx, unspent []escrow) bool {
 	for {
 		ref := s.utxo.Ref
 		if s.unspent = slices.ContainsFunc(unspent, func(e escrow) bool { return e.utxo.Ref == ref }); s.unspent {
@@ -137,7 +137,7 @@ func (v venue) advance(s *standing, spenders map[cardano.OutRef]*pastTx, unspent
 			s.settledBy, s.settlement = spender.hash, action
 			return true
 		}
-		next, moved := v.successor(s.escrow, spender, spend)
+		next, moved := d.successor(s.escrow, spender, spend)
 		if !moved {
 			return false
 		}

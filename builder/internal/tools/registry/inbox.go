@@ -20,14 +20,14 @@ import (
 const (
 	// searchedTransactions keeps one call to half of Koios's 100 requests in 10 s.
 	searchedTransactions = 500
-	rememberedLetters    = 8192
+	rememberedMessages   = 8192
 	shownPayload         = 2000
 	shownField           = 120
 )
 
-// letter is what a transaction says, which never changes. It is addressed to nobody
+// parsedMessage is what a transaction says, which never changes. It is addressed to nobody
 // if the transaction is not a message.
-type letter struct {
+type parsedMessage struct {
 	to         records.DID
 	blockIndex int
 	content    content
@@ -43,15 +43,15 @@ type content struct {
 	Payload string      `json:"payload"`
 }
 
-func readLetter(info chain.TxInfo) letter {
+func parseMessage(info chain.TxInfo) parsedMessage {
 	var metadata struct {
 		Message envelope `json:"674"`
 	}
-	read := letter{blockIndex: info.BlockIndex}
+	read := parsedMessage{blockIndex: info.BlockIndex}
 	message := &metadata.Message
 	if info.ScriptsFailed || json.Unmarshal(info.Metadata, &metadata, jsontext.AllowInvalidUTF8(true)) != nil ||
 		!slices.Contains(message.Protocol, protocol) || read.to.UnmarshalText([]byte(message.To)) != nil {
-		return letter{}
+		return parsedMessage{}
 	}
 	read.content = content{
 		From: untrusted.Clean(string(message.From), shownField), Type: untrusted.Clean(string(message.Type), shownField),
@@ -104,13 +104,13 @@ func (t tools) messages(ctx context.Context, in inboxQuery) (inbox, error) {
 	if err != nil {
 		return inbox{}, err
 	}
-	letters, err := t.open(ctx, history.Txs)
+	parsed, err := t.readMessages(ctx, history.Txs)
 	if err != nil {
 		return inbox{}, err
 	}
 	var all []received
 	for _, summary := range history.Txs {
-		read := letters[summary.Hash]
+		read := parsed[summary.Hash]
 		if to, err := read.to.In(found.Deployment.Registry); err == nil && to.Name == agent.did.Name {
 			all = append(all, received{TxHash: summary.Hash, Time: tool.Time(summary.Time), content: read.content, spenders: read.spenders, height: summary.Height, blockIndex: read.blockIndex})
 		}
@@ -148,22 +148,22 @@ func (t tools) checkSenders(ctx context.Context, messages []received) error {
 	return nil
 }
 
-// open asks the index only about transactions that it has not read before.
-func (t tools) open(ctx context.Context, summaries []chain.TxSummary) (map[cardano.Hash32]letter, error) {
-	letters := make(map[cardano.Hash32]letter, len(summaries))
+// readMessages asks the index only about transactions that it has not read before.
+func (t tools) readMessages(ctx context.Context, summaries []chain.TxSummary) (map[cardano.Hash32]parsedMessage, error) {
+	parsed := make(map[cardano.Hash32]parsedMessage, len(summaries))
 	var unread []cardano.Hash32
 	for _, summary := range summaries {
 		var known bool
-		if letters[summary.Hash], known = t.letters.Get(summary.Hash); !known {
+		if parsed[summary.Hash], known = t.parsed.Get(summary.Hash); !known {
 			unread = append(unread, summary.Hash)
 		}
 	}
 	infos, err := t.TxInfo(ctx, chain.Outline, unread...)
 	for _, info := range infos {
-		letters[info.Hash] = readLetter(info)
-		t.letters.Add(info.Hash, letters[info.Hash])
+		parsed[info.Hash] = parseMessage(info)
+		t.parsed.Add(info.Hash, parsed[info.Hash])
 	}
-	return letters, err
+	return parsed, err
 }
 
 func (r received) senderRow() string {

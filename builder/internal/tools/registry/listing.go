@@ -24,8 +24,8 @@ type listing struct {
 	status string
 }
 
-// holder is a listing with its record.
-type holder struct {
+// agentRecord is a listing with its record.
+type agentRecord struct {
 	listing
 	utxo cardano.UTxO
 	// identity is nil for an agent of the first registry.
@@ -33,8 +33,8 @@ type holder struct {
 	hasEnded bool
 }
 
-// holderIn finds an identifier in whichever registry has it.
-func holderIn(found *identity.Records, chain network.Network, id cardano.Hash32) (holder, error) {
+// agentRecordIn finds an identifier in whichever registry has it.
+func agentRecordIn(found *identity.Records, chain network.Network, id cardano.Hash32) (agentRecord, error) {
 	if !found.Has(chain.Deployment.Identity.Registry.Hash, id) {
 		first, err := found.FirstAgent(id)
 		status := records.Active.String()
@@ -42,21 +42,21 @@ func holderIn(found *identity.Records, chain network.Network, id cardano.Hash32)
 			status = unadopted
 		}
 		did := records.DID{Policy: chain.Deployment.Registry, Name: id}
-		return holder{listing: listing{did, first.Profile, first.RegisteredAt, first.Owner, status}, utxo: first.UTxO}, err
+		return agentRecord{listing: listing{did, first.Profile, first.RegisteredAt, first.Owner, status}, utxo: first.UTxO}, err
 	}
 	agent, err := found.Agent(id)
 	if err != nil {
-		return holder{}, err
+		return agentRecord{}, err
 	}
 	standing, _ := agent.Standing(records.Instant(records.At(found.Now())))
-	return holder{
+	return agentRecord{
 		listing: listing{agent.DID(), agent.Profile, agent.CreatedAt, records.Key(agent.Controller.Hash()), standing.String()},
 		utxo:    agent.UTxO, identity: agent, hasEnded: standing.HasEnded(),
 	}, nil
 }
 
 // speaksFor reports whether a key can send messages in the agent's name.
-func (h holder) speaksFor(key cardano.Hash28) bool {
+func (h agentRecord) speaksFor(key cardano.Hash28) bool {
 	if h.identity == nil {
 		return h.owner == records.Key(key)
 	}
@@ -90,18 +90,18 @@ func (t tools) readBoth(ctx context.Context, query view.Query, ids ...cardano.Ha
 }
 
 // named finds the agent that an argument names.
-func (r registries) named(field string, did records.DID) (holder, error) {
+func (r registries) named(field string, did records.DID) (agentRecord, error) {
 	if _, err := did.In(r.Deployment.Registry); err != nil {
-		return holder{}, fault.Invalid(field, "%v.", err)
+		return agentRecord{}, fault.Invalid(field, "%v.", err)
 	}
-	return holderIn(r.Records, r.chain, did.Name)
+	return agentRecordIn(r.Records, r.chain, did.Name)
 }
 
 // findInEither is for a tool about one agent of either registry.
-func (t tools) findInEither(ctx context.Context, in agentArgument) (registries, holder, error) {
+func (t tools) findInEither(ctx context.Context, in agentArgument) (registries, agentRecord, error) {
 	both, err := t.readBoth(ctx, view.Query{}, in.Agent.Name)
 	if err != nil {
-		return both, holder{}, err
+		return both, agentRecord{}, err
 	}
 	agent, err := both.named("agent_id", in.Agent)
 	return both, agent, err

@@ -17,12 +17,12 @@ type tools struct {
 	directory *identity.Directory
 	scripts   *validators.Source
 	searched  *snapshotCache
-	letters   *lru.Cache[cardano.Hash32, letter]
+	parsed    *lru.Cache[cardano.Hash32, parsedMessage]
 }
 
 // Tools lists the family.
 func Tools(k *kit.Kit, directory *identity.Directory, scripts *validators.Source) []tool.Tool {
-	t := tools{Kit: k, directory: directory, scripts: scripts, searched: new(snapshotCache), letters: kit.NewCache[cardano.Hash32, letter](rememberedLetters)}
+	t := tools{Kit: k, directory: directory, scripts: scripts, searched: new(snapshotCache), parsed: kit.NewCache[cardano.Hash32, parsedMessage](rememberedMessages)}
 	k.AddOwned(t.ownedBy)
 	spec := kit.Spec
 	return []tool.Tool{

@@ -88,7 +88,7 @@ func (t tools) readAll(ctx context.Context, in network.Network, earlier []*entry
 		for place := range found.All(policy) {
 			if e := unchanged[place.UTxO.Ref]; e != nil {
 				agents = append(agents, e)
-			} else if agent, err := holderIn(found, in, place.ID); err == nil && !agent.hasEnded {
+			} else if agent, err := agentRecordIn(found, in, place.ID); err == nil && !agent.hasEnded {
 				agents = append(agents, newEntry(agent, records.At(found.Now())))
 			}
 		}
@@ -99,7 +99,7 @@ func (t tools) readAll(ctx context.Context, in network.Network, earlier []*entry
 	return agents, nil
 }
 
-func newEntry(agent holder, now records.Timestamp) *entry {
+func newEntry(agent agentRecord, now records.Timestamp) *entry {
 	capabilities := strings.ToLower(strings.Join(agent.Capabilities, fieldBreak))
 	everything := strings.ToLower(strings.Join([]string{agent.Name, agent.Description, agent.Framework, agent.Endpoint, capabilities}, fieldBreak))
 	e := &entry{listing: agent.listing, capabilities: capabilities, everything: everything}

@@ -58,12 +58,12 @@ type awaitedPayment struct {
 	Index    *indexProgress `json:"index,omitzero" doc:"Newer payments cannot be seen yet"`
 }
 
-func (b *books) awaitPayment(ctx context.Context, in paymentQuery) (out awaitedPayment, err error) {
+func (h *histories) awaitPayment(ctx context.Context, in paymentQuery) (out awaitedPayment, err error) {
 	end := time.Now().Add(time.Duration(in.Timeout) * time.Second)
 	bounded, cancel := context.WithDeadline(ctx, end.Add(lastLookTime))
 	defer cancel()
 	defer tool.ReportWaiting(ctx, time.Until(end), "waiting for a payment")()
-	search, err := b.newSearch(bounded, in)
+	search, err := h.newSearch(bounded, in)
 	if err != nil {
 		return out, err
 	}
@@ -78,7 +78,7 @@ func (b *books) awaitPayment(ctx context.Context, in paymentQuery) (out awaitedP
 	out.Since = search.since
 	switch {
 	case search.match == nil:
-		out.Status, out.Index = paymentNotSeen, b.askProgress(bounded)()
+		out.Status, out.Index = paymentNotSeen, h.askProgress(bounded)()
 		if search.mismatch != nil {
 			out.Mismatch = new(newHistoryRow(*search.mismatch, false))
 		}
@@ -94,8 +94,8 @@ func (b *books) awaitPayment(ctx context.Context, in paymentQuery) (out awaitedP
 	return out, nil
 }
 
-func (b *books) newSearch(ctx context.Context, in paymentQuery) (search *paymentSearch, err error) {
-	search = &paymentSearch{books: b, wallet: in.Address, expected: expected{orMore: in.OrMore}}
+func (h *histories) newSearch(ctx context.Context, in paymentQuery) (search *paymentSearch, err error) {
+	search = &paymentSearch{histories: h, wallet: in.Address, expected: expected{orMore: in.OrMore}}
 	var coin amount.Lovelace
 	if in.Amount != nil {
 		if coin = in.Amount.Lovelace(); coin == 0 {
@@ -113,7 +113,7 @@ func (b *books) newSearch(ctx context.Context, in paymentQuery) (search *payment
 		return search, nil
 	}
 	// The node says where now is: by a trailing index, old payments would be new.
-	moment, height, err := b.Newest(ctx)
+	moment, height, err := h.Newest(ctx)
 	search.since = afterBlock(moment, height)
 	return search, err
 }

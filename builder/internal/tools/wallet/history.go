@@ -81,7 +81,7 @@ type history struct {
 	Index     *indexProgress `json:"index,omitzero" doc:"Newer transactions are missing"`
 }
 
-func (b *books) history(ctx context.Context, in historyQuery) (out history, err error) {
+func (h *histories) history(ctx context.Context, in historyQuery) (out history, err error) {
 	query := chain.HistoryQuery{From: time.Time(in.From), Before: time.Time(in.To), Offset: min(in.Offset, math.MaxInt32), Limit: min(in.Limit, tool.MaxLimit)}
 	if !in.To.IsZero() && !query.From.Before(query.Before) {
 		return out, fault.Invalid("to", "must be after from.")
@@ -92,8 +92,8 @@ func (b *books) history(ctx context.Context, in historyQuery) (out history, err 
 	} else if memo != "" {
 		query.Limit = searchedPerCall
 	}
-	progress := b.askProgress(ctx)
-	transfers, listed, err := b.read(ctx, in.Address, query)
+	progress := h.askProgress(ctx)
+	transfers, listed, err := h.read(ctx, in.Address, query)
 	if out.Index = progress(); err != nil {
 		return out, err
 	}

@@ -34,7 +34,7 @@ func (e expected) hasValue(t transfer) bool {
 
 // paymentSearch looks for the first expected payment after a position.
 type paymentSearch struct {
-	*books
+	*histories
 	wallet cardano.Address
 	expected
 	since position

@@ -10,8 +10,8 @@ import (
 type tools struct{ *kit.Kit }
 
 // Tools lists the family.
-func Tools(b *kit.Kit) []tool.Tool {
-	t, histories := tools{b}, newBooks(b)
+func Tools(k *kit.Kit) []tool.Tool {
+	t, past := tools{k}, newHistories(k)
 	spec := kit.Spec
 	submit := spec("vector_submit_transaction", "Submit a transaction", "Failed to submit transaction",
 		"Send a signed transaction: txHash with the signer's witness (preferred), or signedTxCbor. Safe to repeat, then by txHash alone.")
@@ -29,7 +29,7 @@ func Tools(b *kit.Kit) []tool.Tool {
 		tool.New(spec("vector_get_utxos", "List UTxOs", "Failed to get UTxOs",
 			"The spendable UTxOs of a wallet or script, with tokens and datums."), t.utxos),
 		tool.New(spec("vector_get_transaction_history", "List transactions", "Failed to get transaction history",
-			"A wallet's transactions, newest first, with counterparties, memos and tokens."), histories.history),
+			"A wallet's transactions, newest first, with counterparties, memos and tokens."), past.history),
 		tool.New(spec("vector_get_transaction", "Get a transaction", "Failed to get transaction",
 			"A transaction's status, fee, inputs, outputs and metadata."), t.transaction),
 		tool.New(spec("vector_inspect_address", "Inspect an address", "Failed to inspect address",
@@ -49,6 +49,6 @@ func Tools(b *kit.Kit) []tool.Tool {
 			"Check txCbor, or outputs with changeAddress, against all ledger rules but missing signatures. Sends nothing."), t.dryRun),
 		tool.New(submit, t.submit),
 		tool.New(await, t.await),
-		tool.New(awaitPayment, histories.awaitPayment),
+		tool.New(awaitPayment, past.awaitPayment),
 	}
 }

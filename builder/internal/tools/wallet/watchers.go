@@ -35,12 +35,12 @@ type historyMark struct {
 }
 
 // nextMark pauses, and then asks the index about the wallet's recent blocks.
-func (b *books) nextMark(ctx context.Context, wallet cardano.Address, fromHeight uint64) (historyMark, error) {
+func (h *histories) nextMark(ctx context.Context, wallet cardano.Address, fromHeight uint64) (historyMark, error) {
 	const sharedHeights = 1000 // awaits that began within so many blocks ask alike
 	query := chain.HistoryQuery{Addresses: wallet.Wallet(), FromHeight: fromHeight - fromHeight%sharedHeights, Limit: 1}
-	poll := b.watching.polls.DoChan(fmt.Sprint(wallet, query.FromHeight), func() (any, error) {
-		time.Sleep(time.Until(b.watching.nextTurn()))
-		listed, err := b.AddressTxs(context.WithoutCancel(ctx), query)
+	poll := h.watching.polls.DoChan(fmt.Sprint(wallet, query.FromHeight), func() (any, error) {
+		time.Sleep(time.Until(h.watching.nextTurn()))
+		listed, err := h.AddressTxs(context.WithoutCancel(ctx), query)
 		if len(listed.Txs) == 0 {
 			return historyMark{}, err
 		}

@@ -28,9 +28,9 @@ const (
 	rememberedBlocks     = 256
 )
 
-// books reads wallets' histories. It remembers what a transaction did, which never
+// histories reads wallets' histories. It remembers what a transaction did, which never
 // changes, under its block, which a rollback can.
-type books struct {
+type histories struct {
 	*kit.Kit
 	transfers       *lru.Cache[walletTx, *transferDetails]
 	oversizedBlocks *lru.Cache[walletTx, struct{}] // by their time and height
@@ -46,8 +46,8 @@ func blockOf(wallet cardano.Address, tx chain.TxSummary) walletTx {
 	return walletTx{wallet, chain.TxSummary{Height: tx.Height, Time: tx.Time}}
 }
 
-func newBooks(k *kit.Kit) *books {
-	return &books{
+func newHistories(k *kit.Kit) *histories {
+	return &histories{
 		Kit:             k,
 		transfers:       kit.NewCache[walletTx, *transferDetails](rememberedTransfers),
 		oversizedBlocks: kit.NewCache[walletTx, struct{}](rememberedBlocks),
@@ -57,20 +57,20 @@ func newBooks(k *kit.Kit) *books {
 // read gives a page of the wallet's history in the chain's own order, newest first, and
 // the listing that counts the rest. The index knows that order only from each transaction's details,
 // so the blocks at the page's ends are read whole.
-func (b *books) read(ctx context.Context, wallet cardano.Address, q chain.HistoryQuery) ([]transfer, chain.History, error) {
+func (h *histories) read(ctx context.Context, wallet cardano.Address, q chain.HistoryQuery) ([]transfer, chain.History, error) {
 	q.Addresses = wallet.Wallet()
-	blocks, skipped, listed, err := b.listWholeBlocks(ctx, wallet, q)
+	blocks, skipped, listed, err := h.listWholeBlocks(ctx, wallet, q)
 	if err != nil {
 		return nil, listed, err
 	}
-	transfers, err := b.describe(ctx, wallet, slices.Concat(blocks...))
+	transfers, err := h.describe(ctx, wallet, slices.Concat(blocks...))
 	if err != nil {
 		return nil, listed, err
 	}
 	rest := transfers
 	for _, block := range blocks {
 		described := rest[:len(block)]
-		if !b.oversizedBlocks.Contains(blockOf(wallet, block[0])) && !slices.ContainsFunc(described, transfer.lacksDetails) {
+		if !h.oversizedBlocks.Contains(blockOf(wallet, block[0])) && !slices.ContainsFunc(described, transfer.lacksDetails) {
 			slices.SortFunc(described, func(x, y transfer) int { return y.compare(x) })
 		}
 		rest = rest[len(block):]
@@ -81,14 +81,14 @@ func (b *books) read(ctx context.Context, wallet cardano.Address, q chain.Histor
 
 // listWholeBlocks lists the blocks that the page touches, and counts their transactions
 // that come before it. Of an oversized block it lists only what is on the page.
-func (b *books) listWholeBlocks(ctx context.Context, wallet cardano.Address, page chain.HistoryQuery) (blocks [][]chain.TxSummary, skipped int, listed chain.History, err error) {
+func (h *histories) listWholeBlocks(ctx context.Context, wallet cardano.Address, page chain.HistoryQuery) (blocks [][]chain.TxSummary, skipped int, listed chain.History, err error) {
 	for _, margin := range []int{usualBlockTxs, maxBlockTxs} {
 		wider := page
 		wider.Offset = max(page.Offset-margin, 0)
 		first := page.Offset - wider.Offset
 		last := first + page.Limit
 		wider.Limit = last + margin
-		if listed, err = b.AddressTxs(ctx, wider); err != nil {
+		if listed, err = h.AddressTxs(ctx, wider); err != nil {
 			return nil, 0, listed, err
 		}
 		txs, whole := listed.Txs, true
@@ -99,11 +99,11 @@ func (b *books) listWholeBlocks(ctx context.Context, wallet cardano.Address, pag
 			}
 			key := blockOf(wallet, txs[start])
 			if end-start > maxBlockTxs {
-				b.oversizedBlocks.Add(key, struct{}{})
+				h.oversizedBlocks.Add(key, struct{}{})
 			}
 			switch {
 			case end <= first:
-			case b.oversizedBlocks.Contains(key):
+			case h.oversizedBlocks.Contains(key):
 				blocks = append(blocks, txs[max(start, first):min(end, last)])
 			default:
 				blocks, skipped = append(blocks, txs[start:end]), max(skipped, first-start)
@@ -118,21 +118,21 @@ func (b *books) listWholeBlocks(ctx context.Context, wallet cardano.Address, pag
 }
 
 // describe asks the index only about transactions that it has not read before.
-func (b *books) describe(ctx context.Context, wallet cardano.Address, listed []chain.TxSummary) ([]transfer, error) {
+func (h *histories) describe(ctx context.Context, wallet cardano.Address, listed []chain.TxSummary) ([]transfer, error) {
 	transfers := make([]transfer, len(listed))
 	var unread []cardano.Hash32
 	for i, tx := range listed {
-		details, known := b.transfers.Get(walletTx{wallet, tx})
+		details, known := h.transfers.Get(walletTx{wallet, tx})
 		if transfers[i] = (transfer{tx, details}); !known {
 			unread = append(unread, tx.Hash)
 		}
 	}
-	infos, err := b.TxInfo(ctx, chain.Transfers, unread...)
+	infos, err := h.TxInfo(ctx, chain.Transfers, unread...)
 	found, own := make(map[cardano.Hash32]*transferDetails, len(infos)), wallet.Wallet()
 	for _, info := range infos {
 		found[info.Hash] = detailsOf(info, own)
 		if len(found[info.Hash].change.Assets()) <= rememberedTokenKinds {
-			b.transfers.Add(walletTx{wallet, info.TxSummary}, found[info.Hash])
+			h.transfers.Add(walletTx{wallet, info.TxSummary}, found[info.Hash])
 		}
 	}
 	for i, t := range transfers {
@@ -151,7 +151,7 @@ type indexProgress struct {
 // askProgress starts to ask, and returns a function that waits a little for the answer,
 // which is nil if the index gave none. History does not need the node, so it must not
 // hang with it.
-func (b *books) askProgress(ctx context.Context) func() *indexProgress {
+func (h *histories) askProgress(ctx context.Context) func() *indexProgress {
 	const patience = 2 * time.Second
 	ctx, cancel := context.WithCancel(ctx)
 	var (
@@ -160,8 +160,8 @@ func (b *books) askProgress(ctx context.Context) func() *indexProgress {
 		height            uint64
 		indexErr, nodeErr error
 	)
-	asking.Go(func() { tip, indexErr = b.IndexTip(ctx) })
-	asking.Go(func() { height, nodeErr = b.Height(ctx) })
+	asking.Go(func() { tip, indexErr = h.IndexTip(ctx) })
+	asking.Go(func() { height, nodeErr = h.Height(ctx) })
 	return func() *indexProgress {
 		defer cancel()
 		defer time.AfterFunc(patience, cancel).Stop()
