@@ -19,12 +19,21 @@ import (
 
 const shownJobs = 20
 
+// jobsOpenError has the exit code of a payment that is pending.
+type jobsOpenError struct{}
+
+func (jobsOpenError) Error() string {
+	return "some jobs are still open. Keep a builder running, or run this again with a longer --timeout."
+}
+
+func (jobsOpenError) Unwrap() error { return unfinished(courier.Pending) }
+
 func jobsCommand(open Open) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "jobs [KEY]",
 		Short: "List the wallet's marketplace jobs, and settle the open ones",
 		Long: `Fetches results, accepts, reclaims and releases, as each open job needs, and then lists the
-wallet's jobs. It exits with 6 if any is still open. With the idempotency KEY of a hire,
+wallet's jobs. It exits with 7 if any is still open. With the idempotency KEY of a hire,
 it shows that hire and its result.`,
 		Args: cobra.MaximumNArgs(1),
 	}
@@ -48,7 +57,7 @@ it shows that hire and its result.`,
 			return err
 		}
 		if len(slices.DeleteFunc(rows, isClosed)) > 0 {
-			return unfinished(courier.Pending)
+			return jobsOpenError{}
 		}
 		return nil
 	})

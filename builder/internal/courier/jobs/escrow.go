@@ -34,7 +34,8 @@ const (
 	Accepted  State = "Accepted"
 	Released  State = "Released"
 	Reclaimed State = "Reclaimed"
-	Refunded  State = "Refunded"
+	// gone is spent, in a way that Koios does not show yet.
+	gone State = "Gone"
 )
 
 // action ends an escrow. It is the end of its build tool's name.
@@ -96,6 +97,8 @@ type standing struct {
 	AcceptBy  time.Time       `json:"accept_by"`
 	SettledBy cardano.Hash32  `json:"settled_by"`
 }
+
+func (s standing) isSpent() bool { return s.State == gone || !s.SettledBy.IsZero() }
 
 // client is a courier, with the calls that both sides make.
 type client struct{ *courier.Courier }

@@ -49,7 +49,7 @@ func (s settler) settle(ctx context.Context, e escrow, now standing) error {
 	if e.Settling != "" {
 		out, err := s.Withdraw(ctx, s.step(e, e.Settling))
 		if out.Status == courier.Confirmed {
-			return s.confirmed(e, out, now.Next == "none")
+			return s.confirmed(e, out, now.isSpent())
 		}
 		if out.Status != courier.Withdrawn && now.SettledBy.IsZero() || out.TxHash == now.SettledBy {
 			return err
@@ -110,7 +110,7 @@ func (e *escrow) end(state State) {
 
 // noting leaves out an ending, since that needs confirming.
 func (e escrow) noting(now standing) escrow {
-	if e.isLive() && now.Next != "none" {
+	if e.isLive() && !now.isSpent() {
 		e.State, e.Lock = now.State, now.Lock
 	}
 	return e
