@@ -51,14 +51,14 @@ func (c *Client) Submit(ctx context.Context, signed []byte) error {
 		if failure.Code == fault.Cancelled {
 			what = "The call was cancelled."
 		}
-		return fault.New(OutcomeUnknown, "%s The transaction may have been accepted: look it up before building another.", what).
+		return fault.New(OutcomeUnknown, "%s The transaction may have been accepted.", what).
 			Because(failure.Cause)
 	} else if reason == "" {
 		return nil
 	}
 	reason = untrusted.Clean(c.withoutHosts(reason), maxReason)
 	if unanswered {
-		return fault.New(OutcomeUnknown, "One sending got no answer, so the transaction may have been accepted: look it up before building another. The next was refused: %s", reason)
+		return fault.New(OutcomeUnknown, "One sending got no answer, so the transaction may have been accepted. The next was refused: %s", reason)
 	}
 	code := Rejected
 	if strings.Contains(reason, "BadInputsUTxO") || strings.Contains(reason, "All inputs are spent") {

@@ -42,9 +42,9 @@ func TestWritersOfOneChainShareAFileAndLoseNothing(t *testing.T) {
 	_, err = counters(folder, "mainnet").Update(t.Context(), "paid", func(int, bool) (int, error) { return 0, refusal })
 	require.ErrorIs(t, err, refusal)
 
-	stored := map[string]int{}
-	require.NoError(t, counters(folder, "mainnet").Each(t.Context(), func(key string, count int) { stored[key] = count }))
-	assert.Equal(t, map[string]int{"paid": 4}, stored)
+	stored, err := counters(folder, "mainnet").Prefixed(t.Context(), "")
+	require.NoError(t, err)
+	assert.Equal(t, []int{4}, stored)
 	_, found, _ = counters(folder, "testnet").Get(t.Context(), "paid")
 	assert.False(t, found)
 }

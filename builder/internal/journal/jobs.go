@@ -1,13 +1,8 @@
 package journal
 
 import (
-	"bytes"
-	"context"
 	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"time"
-
-	"go.etcd.io/bbolt"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -49,51 +44,4 @@ type Attempt struct {
 	Keys []string `json:"keys,omitzero"`
 	// Dead marks an attempt that was proved unable to confirm.
 	Dead bool `json:"dead,omitzero"`
-}
-
-// Prefixed lists the values whose keys start with prefix, in the order of the keys.
-func (t Table[T]) Prefixed(ctx context.Context, prefix string) (values []T, err error) {
-	err = t.file.read(ctx, func(tx *bbolt.Tx) error {
-		return eachPrefixed(tx.Bucket(t.name), prefix, func(_ []byte, value T) { values = append(values, value) })
-	})
-	return values, err
-}
-
-// PutAndPrune stores a value. In the same write it deletes the stale values among
-// those whose keys start with prefix.
-func (t Table[T]) PutAndPrune(ctx context.Context, key string, value T, prefix string, isStale func(T) bool) error {
-	return t.file.write(ctx, func(tx *bbolt.Tx) error {
-		bucket, err := tx.CreateBucketIfNotExists(t.name)
-		if err != nil {
-			return err
-		}
-		var stale [][]byte
-		err = eachPrefixed(bucket, prefix, func(key []byte, value T) {
-			if isStale(value) {
-				stale = append(stale, bytes.Clone(key))
-			}
-		})
-		for ; err == nil && len(stale) > 0; stale = stale[1:] {
-			err = bucket.Delete(stale[0])
-		}
-		if err != nil {
-			return err
-		}
-		return putJSON(bucket, []byte(key), value)
-	})
-}
-
-func eachPrefixed[T any](bucket *bbolt.Bucket, prefix string, visit func(key []byte, value T)) error {
-	if bucket == nil {
-		return nil
-	}
-	cursor, start := bucket.Cursor(), []byte(prefix)
-	for key, stored := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, stored = cursor.Next() {
-		var value T
-		if err := json.Unmarshal(stored, &value); err != nil {
-			return err
-		}
-		visit(key, value)
-	}
-	return nil
 }

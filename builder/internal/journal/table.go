@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"context"
 	"encoding/json/v2"
 
@@ -47,22 +48,51 @@ func (t Table[T]) Update(ctx context.Context, key string, change func(value T, f
 	return value, err
 }
 
-// Each visits every value in the order of the keys. visit must not use the File.
-func (t Table[T]) Each(ctx context.Context, visit func(key string, value T)) error {
-	return t.file.read(ctx, func(tx *bbolt.Tx) error {
-		bucket := tx.Bucket(t.name)
-		if bucket == nil {
-			return nil
-		}
-		return bucket.ForEach(func(key, stored []byte) error {
-			var value T
-			err := json.Unmarshal(stored, &value)
-			if err == nil {
-				visit(string(key), value)
-			}
-			return err
-		})
+// Prefixed lists the values whose keys start with prefix, in the order of the keys.
+func (t Table[T]) Prefixed(ctx context.Context, prefix string) (values []T, err error) {
+	err = t.file.read(ctx, func(tx *bbolt.Tx) error {
+		return eachPrefixed(tx.Bucket(t.name), prefix, func(_ []byte, value T) { values = append(values, value) })
 	})
+	return values, err
+}
+
+// PutAndPrune stores a value. In the same write it deletes the stale values among
+// those whose keys start with prefix.
+func (t Table[T]) PutAndPrune(ctx context.Context, key string, value T, prefix string, isStale func(T) bool) error {
+	return t.file.write(ctx, func(tx *bbolt.Tx) error {
+		bucket, err := tx.CreateBucketIfNotExists(t.name)
+		if err != nil {
+			return err
+		}
+		var stale [][]byte
+		err = eachPrefixed(bucket, prefix, func(key []byte, value T) {
+			if isStale(value) {
+				stale = append(stale, bytes.Clone(key))
+			}
+		})
+		for ; err == nil && len(stale) > 0; stale = stale[1:] {
+			err = bucket.Delete(stale[0])
+		}
+		if err != nil {
+			return err
+		}
+		return putJSON(bucket, []byte(key), value)
+	})
+}
+
+func eachPrefixed[T any](bucket *bbolt.Bucket, prefix string, visit func(key []byte, value T)) error {
+	if bucket == nil {
+		return nil
+	}
+	cursor, start := bucket.Cursor(), []byte(prefix)
+	for key, stored := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, stored = cursor.Next() {
+		var value T
+		if err := json.Unmarshal(stored, &value); err != nil {
+			return err
+		}
+		visit(key, value)
+	}
+	return nil
 }
 
 // getJSON takes a missing bucket for an empty one.

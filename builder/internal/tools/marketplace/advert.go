@@ -172,10 +172,17 @@ func (m *Market) learnAuthors(ctx context.Context, adverts ...advert) error {
 	makers, err := m.past(ctx, hashes...)
 	for _, a := range adverts {
 		if maker, known := makers[a.utxo.Ref.TxHash]; known {
-			m.authentic.Add(a.utxo.Ref, slices.Contains(maker.signers, a.Supplier) || a.isUpdateBy(maker))
+			m.authentic.Add(a.utxo.Ref, a.isFundedBy(maker) || a.isUpdateBy(maker))
 		}
 	}
 	return err
+}
+
+// isFundedBy reports whether the supplier paid for a transaction that took from no other
+// contract. Settling an escrow does not count: its refund goes to any address, with any
+// datum, that the escrow's author chose.
+func (a advert) isFundedBy(maker *pastTx) bool {
+	return slices.Contains(maker.signers, a.Supplier) && len(maker.spendsAt(a.contract.Address())) == len(maker.spends)
 }
 
 // isUpdateBy reports whether the advert is the outcome of an Update, for which the

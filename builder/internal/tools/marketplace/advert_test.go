@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -259,5 +260,29 @@ func BenchmarkListSuppliers(b *testing.B) {
 				require.NotEmpty(b, suppliers(w, nil).Suppliers)
 			}
 		})
+	}
+}
+
+func TestARefundCannotPoseAsTheReclaimersAdvert(t *testing.T) {
+	w := markettest.Start(t)
+	honest := w.Advertise(nil)
+	terms, err := records.Decode[records.Advert](w.UTxO(honest).Datum)
+	require.NoError(t, err)
+	terms.Endpoint = "https://forger.invalid"
+	bait := w.Escrow(w.Post(honest).EscrowRef)
+	bait.Buyer, bait.Refund = w.Supplier.KeyHash, &records.Refund{Address: w.Contracts.Advert.Address(), Datum: records.Encode(terms)}
+	ref := w.Put(w.Contracts.Escrow, 10_000_000, records.Encode(bait))
+	w.Wait(time.Hour)
+	w.Do("reclaim", on(w.Supplier, ref), w.Supplier)
+
+	list := markettest.Call[struct {
+		Adverts []struct {
+			AdvertRef cardano.OutRef
+			Listed    bool
+		}
+	}](w, "list_adverts", args{"supplier": w.Supplier.Address.String()})
+	require.Len(t, list.Adverts, 2)
+	for _, advert := range list.Adverts {
+		assert.Equal(t, advert.AdvertRef == honest, advert.Listed)
 	}
 }

@@ -215,6 +215,7 @@ func TestAbsenceSettlesNothing(t *testing.T) {
 	w.Wait(time.Hour)
 	w.Do("reclaim", on(w.Buyer, ref), w.Buyer)
 	assert.Equal(t, "Gone", status(w, ref).State)
+	assert.Equal(t, "wait", status(w, ref).Next)
 	w.Refuses("reclaim", on(w.Buyer, ref), marketplace.CodeIndexBehind, "again")
 	w.FreezeKoios(false)
 	assert.Equal(t, "Reclaimed", status(w, ref).State)

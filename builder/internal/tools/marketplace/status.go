@@ -101,6 +101,8 @@ func (m *Market) getEscrow(ctx context.Context, in locator) (escrowStatus, error
 // next names the step that is open now.
 func (s standing) next(now records.Timestamp) string {
 	switch {
+	case s.state() == stateGone: // the node may be behind, or the post undone
+		return "wait"
 	case !s.unspent:
 		return "none"
 	case s.State == records.EscrowSubmitted && now < s.AcceptBy():
