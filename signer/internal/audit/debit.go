@@ -52,9 +52,14 @@ func (d *Debit) exclusive(yield func(series, uint64) bool) {
 	}
 }
 
-// extra is how much more coin would count against the daily limit.
-func (d *Debit) extra() amount.Lovelace {
-	return d.cost.Outflow - amount.Lovelace(within(d.moved[coinSeries.String()], d.t.Now, Window))
+// drawn is what a settlement takes from its reservation: how much more coin would count
+// against the daily limit or, if that is more, against its supplier's.
+func (d *Debit) drawn() amount.Lovelace {
+	extra := func(s series, coin amount.Lovelace) amount.Lovelace {
+		return coin - amount.Lovelace(within(d.moved[s.String()], d.t.Now, Window))
+	}
+	supplier := d.cost.Settles.Supplier
+	return max(extra(coinSeries, d.cost.Outflow), extra(payeeSeries(supplier), d.cost.Paid[supplier]))
 }
 
 // Settles reports whether an escrow's reservation covers the whole cost.

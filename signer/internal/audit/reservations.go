@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
 )
@@ -15,6 +16,9 @@ import (
 // until it is used, when it becomes a charge of that moment, or expires.
 type reservation struct {
 	effects.Reserve
+	// Whole is what Coin was before anything drew on it. No settlement may cost more, however
+	// much a rival of it was charged: the owner may have approved that rival for another payee.
+	Whole amount.Lovelace `json:"whole"`
 	// Posted and Settled name the rivals that posted the escrow, and that last drew on it.
 	Posted  uint64 `json:"posted"`
 	Settled uint64 `json:"settled,omitzero"`
@@ -52,7 +56,7 @@ func (d *Debit) planReservations(inputs []cardano.OutRef) error {
 	clock := d.t.Clock
 	for _, reserve := range d.cost.Reserves {
 		wait := min(max(reserve.DeliverBy.Sub(clock), 0), longestDelivery)
-		d.made = append(d.made, reservation{Reserve: reserve, Posted: d.rivals.ID, Expires: clock.Add(wait + reclaimTime)})
+		d.made = append(d.made, reservation{Reserve: reserve, Whole: reserve.Coin, Posted: d.rivals.ID, Expires: clock.Add(wait + reclaimTime)})
 	}
 	all, err := d.t.reservations()
 	for _, r := range all {
@@ -90,7 +94,8 @@ func (d *Debit) bestFor(s effects.Settlement, inputs []cardano.OutRef) *reservat
 	candidates := slices.DeleteFunc(slices.Clone(d.open), func(r reservation) bool {
 		// The minute allows for a chain whose first slot is known only roughly.
 		overdue := s.From.Add(time.Minute).After(r.DeliverBy)
-		fits := d.extra() <= r.Coin && (s.Supplier.IsZero() || s.Supplier == r.Supplier) && (s.Refund.IsZero() || s.Refund == r.Refund)
+		covers := d.cost.Outflow <= r.Whole && d.drawn() <= r.Coin
+		fits := covers && (s.Supplier.IsZero() || s.Supplier == r.Supplier) && (s.Refund.IsZero() || s.Refund == r.Refund)
 		return !fits || rank(r) != retry && r.Paid || rank(r) > named && s.Supplier.IsZero() && !overdue
 	})
 	if len(candidates) == 0 {
@@ -111,7 +116,10 @@ func (d *Debit) putReservations() error {
 	changed := d.made
 	if d.settled != nil {
 		r := *d.settled
-		r.Coin, r.Settled, r.Expires = r.Coin-d.extra(), d.rivals.ID, d.t.Clock.Add(retryTime)
+		r.Coin, r.Settled = r.Coin-d.drawn(), d.rivals.ID
+		if last := d.t.Clock.Add(retryTime); last.Before(r.Expires) {
+			r.Expires = last
+		}
 		// A transaction that pays nobody may have been another escrow's, so the payout stays reserved.
 		if s := d.cost.Settles; !s.Supplier.IsZero() || !s.Refund.IsZero() {
 			r.Coin, r.Paid = min(r.Coin, effects.SettlementFees), true

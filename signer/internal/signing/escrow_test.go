@@ -75,6 +75,42 @@ func TestASpentBudgetNeverStopsAccepting(t *testing.T) {
 	f.Expect(settle(f, 1, outputTo(signertest.Stranger, 9)), policy.Refuse, policy.Paused)
 }
 
+// onInputOf spends the input of the numbered settlement, and so is its rival.
+func onInputOf(f *signertest.Fixture, escrow uint32, output cardano.Output) signing.Request {
+	return f.Write(signertest.Draft{Inputs: []cardano.OutRef{{TxHash: agentID, Index: escrow}}, Outputs: []cardano.Output{output}})
+}
+
+func TestASettlementCannotRedirectAnApprovedPayment(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.Expect(post(f, hiring(f)), policy.Sign)
+	overLimits := []policy.Rule{policy.PerTxLimit, policy.DailyLimit}
+	signApproved(t, f, onInputOf(f, 1, outputTo(cardano.EnterpriseAddress(cardano.Hash28{1}), 900)), overLimits...)
+	f.Expect(settle(f, 1, outputTo(signertest.Stranger, 900)), policy.Hold, overLimits...)
+
+	f.Wait(time.Hour)
+	asFee := signertest.Draft{Inputs: []cardano.OutRef{{TxHash: agentID, Index: 1}}, Fee: 900 * oneAP3X, Collateral: 1, From: 1 << 30}
+	f.Expect(f.Write(asFee), policy.Hold, overLimits...)
+}
+
+func TestASettlementPaysItsSupplierOnlyWhatIsStillReserved(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.SetPolicy(fmt.Sprintf("[[payee]]\naddress = '%s'\ndaily_ap3x = 21", signertest.Stranger))
+	f.Expect(post(f, hiring(f)), policy.Sign)
+	f.Expect(f.Write(signertest.Draft{Inputs: []cardano.OutRef{{TxHash: agentID, Index: 1}}, Fee: 10 * oneAP3X, Collateral: 1, From: 1 << 30}), policy.Sign)
+	f.Expect(f.Pay(10), policy.Sign)
+	f.Expect(settle(f, 1, outputTo(signertest.Stranger, 9)), policy.Hold, policy.PayeeDailyLimit)
+}
+
+func TestDrawingOnAReservationDoesNotProlongIt(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	f.Expect(post(f, hiring(f)), policy.Sign)
+	f.SetPolicy("valid_until = " + f.Now.Format(time.DateOnly))
+	f.Wait(25*time.Hour - time.Minute)
+	f.Expect(settle(f, 1), policy.Sign)
+	f.Wait(time.Minute)
+	f.Expect(settle(f, 2, outputTo(signertest.Stranger, 9)), policy.Hold, policy.Ended)
+}
+
 func TestASpentBudgetNeverStopsReclaimingAndThePayoutIsThenFreed(t *testing.T) {
 	f := signertest.New(t, t.TempDir())
 	f.SetPolicy("daily_ap3x = 21")
