@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/signer/internal/effects"
 )
@@ -25,6 +26,10 @@ func (f *Findings) identity(e *effects.Effects, o effects.Output) {
 		before = *o.Continues.Identity
 	case e.Creates(o):
 		before = withoutOthers(after, e)
+		// The parent's controller must sign, so with no other signer the parent is this key's.
+		if after.Lineage != nil && slices.ContainsFunc(e.Body.RequiredSigners, func(key cardano.Hash28) bool { return key != e.KeyHash }) {
+			f.Add(IdentityControl, "%s is made a subagent of %s, which another key may control. That key could suspend it, or end it for good.", did, records.Canonical(after.Lineage.Parent))
+		}
 	default:
 		before = withoutOthers(after, e)
 		f.Add(IdentityUnknown, "It changes %s, and the signer cannot tell how, since it did not sign the record's last version. A key or a party may be removed, or its subagents ended.", did)

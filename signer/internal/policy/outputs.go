@@ -96,7 +96,7 @@ func (f *Findings) attestation(e *effects.Effects, o effects.Output) {
 }
 
 func (f *Findings) delegation(d *records.Delegation) {
-	const maxPatterns = 200
+	const maxPatterns = MaxSignedSize // none is cut off, since the last may grant the most
 	limit := "It has no value limit, so it can pay from no vault."
 	if d.Limit != nil {
 		limit = "From each vault it can pay " + d.Limit.PerTx.String() + " at a time and " + d.Limit.Total.String() + " in every " + milliseconds(d.Limit.Period) + "."

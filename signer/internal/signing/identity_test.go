@@ -1,6 +1,7 @@
 package signing_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -106,6 +107,25 @@ func TestWhatGivesAwayControlOrCannotBeUndoneIsHeld(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASubagentOfAnotherKeysIdentityIsHeld(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	subagent := ownIdentity(t, f)
+	subagent.Lineage = &records.Lineage{Parent: cardano.Hash32{8}, Depth: 1}
+	under := func(parentsController cardano.Hash28) signing.Request {
+		output := identityOutput(subagent)
+		return f.Write(signertest.Draft{Outputs: []cardano.Output{output}, Mint: &tx.Mint{Asset: output.Value.Tokens[0].Asset, Quantity: 1}, Signer: parentsController})
+	}
+	f.Expect(under(f.KeyHash()), policy.Sign)
+	assert.Contains(t, f.Expect(under(cardano.Hash28{1}), policy.Hold, policy.IdentityControl).Findings.String(), "subagent")
+}
+
+func TestTheOwnerSeesEveryActionOfADelegation(t *testing.T) {
+	f := signertest.New(t, t.TempDir())
+	delegation := records.Delegation{Actions: append(slices.Repeat([]string{"weather.forecast.read.v1"}, 15), "marketplace.hire.v1")}
+	held := f.Expect(creating(f, mainnet.Identity.Delegation, records.Encode(delegation)), policy.Hold, policy.Delegation)
+	assert.Contains(t, held.Findings.String(), "marketplace.hire.v1")
 }
 
 func TestAttestationsAndDelegationsAreHeld(t *testing.T) {
