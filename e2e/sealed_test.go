@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -174,12 +175,33 @@ func TestASuspendedSignerHangsNobodyAndStopsNoPause(t *testing.T) {
 func TestASuspendedServiceCanBeLocked(t *testing.T) {
 	t.Parallel()
 	d, signer := sealedDesk(t, "version = 1")
-	process := int(d.status("serviceProcess").Int())
-	require.NoError(t, syscall.Kill(process, syscall.SIGSTOP))
-	d.run("lock").succeeded()
-	assert.Equal(t, "locked", signer.Refused("vector_signer_sign", signerPayment(1, 1)).Code())
-	require.Eventually(t, func() bool {
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process))
-		return err != nil || strings.Contains(string(status), "zombie")
-	}, time.Minute, 10*time.Millisecond)
+	suspend := func(moveSocket bool) (expectEnd func()) {
+		process := int(d.status("serviceProcess").Int())
+		require.NoError(t, syscall.Kill(process, syscall.SIGSTOP))
+		if moveSocket {
+			require.NoError(t, os.Rename(filepath.Join(d.home, serviceSocket), filepath.Join(d.home, "moved.sock")))
+		}
+		return func() {
+			ended := assert.Eventually(t, func() bool {
+				status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process))
+				return err != nil || strings.Contains(string(status), "zombie")
+			}, time.Minute, 10*time.Millisecond)
+			if !ended {
+				require.NoError(t, syscall.Kill(process, syscall.SIGKILL))
+			}
+		}
+	}
+	for _, moveSocket := range []bool{false, true} {
+		expectEnd := suspend(moveSocket)
+		d.run("lock").succeeded()
+		assert.Equal(t, "locked", signer.Refused("vector_signer_sign", signerPayment(1, 1)).Code())
+		expectEnd()
+		d.asOwner("unlock").succeeded()
+	}
+
+	// Two services would each have a budget.
+	expectEnd := suspend(true)
+	d.asOwner("unlock").succeeded()
+	expectEnd()
+	signer.OK("vector_signer_sign", signerPayment(1, 1))
 }

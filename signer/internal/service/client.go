@@ -68,16 +68,15 @@ func (c Client) Process() (int, error) {
 func (c Client) Lock() (wasUnlocked bool, err error) {
 	id, err := c.Process()
 	if id > 0 {
-		var process *os.Process
-		if process, err = os.FindProcess(id); err == nil {
-			err = process.Kill()
-		}
+		err = kill(id)
 	}
+	hidden, notEnded := endNamedService(c.Config)
+	wasUnlocked = id > 0 || hidden
 	// Without its socket a service signs no more, even if it could not be ended.
 	if removed := os.Remove(socketPath(c.Config)); !errors.Is(removed, fs.ErrNotExist) {
-		return id > 0 || err != nil, removed
+		return wasUnlocked || err != nil, cmp.Or(removed, notEnded)
 	}
-	return id > 0, nil
+	return wasUnlocked, notEnded
 }
 
 func (c Client) ask(compose func(hello) request) (answer reply, err error) {

@@ -68,6 +68,10 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 func listen(w Wallet) (serve func(context.Context) error, err error) {
+	release, err := becomeOnlyService(w.Config)
+	if err != nil {
+		return nil, err
+	}
 	s, err := open(w)
 	if err != nil {
 		return nil, err
@@ -91,6 +95,7 @@ func listen(w Wallet) (serve func(context.Context) error, err error) {
 		return err == nil && os.SameFile(made, now)
 	}
 	serve = func(ctx context.Context) error {
+		defer release()
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		go func() {
