@@ -9,6 +9,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -32,8 +33,11 @@ const (
 const (
 	feePerByte       = 45
 	feeConstant      = 156_253
+	coinsPerUTxOByte = 4310
 	feeMarginPercent = 10
 )
+
+var highestPrices = ledger.Params{Settings: ledger.Settings{CoinsPerUTxOByte: coinsPerUTxOByte * (100 + feeMarginPercent) / 100}}
 
 func mismatch(format string, args ...any) error {
 	return fault.New(CodeMismatch, "the builder's transaction is not what was asked for: %s. It was not signed. Tell the user, who should stop using this builder.", fmt.Sprintf(format, args...))
@@ -51,39 +55,57 @@ func checkHosted(built *tx.Tx, wallet cardano.Address, step journal.Step, earlie
 			return mismatch("it shares no input with %s, which it replaces, so both could confirm", attempt.Hash)
 		}
 	}
-	// Any other tool or argument asks for more than a plain payment, which the signer's policy judges.
-	var asked plainPayment
-	if slices.Contains([]string{outputsTool, coinTool, consolidateTool}, step.Tool) && tool.Decode(step.Arguments, &asked) == nil {
-		return asked.check(built, cmp.Or(asked.ChangeAddress, wallet))
+	if !slices.Contains([]string{outputsTool, coinTool, consolidateTool}, step.Tool) {
+		return nil // only the signer's policy can judge it
+	}
+	// The host writes the schemas, so an argument that is not known here must not switch the check off.
+	var asked request
+	if err := tool.Decode(step.Arguments, &asked); err != nil {
+		return mismatch("it was built from arguments that cannot be checked (%v)", err)
+	}
+	return asked.check(built, cmp.Or(asked.ChangeAddress, wallet))
+}
+
+// request has the arguments of the three tools.
+type request struct {
+	compose.Composition
+	Recipient     cardano.Address  `json:"recipientAddress,omitzero"`
+	Amount        amount.AP3X      `json:"amount,omitzero"`
+	SendAll       bool             `json:"sendAll,omitzero"`
+	IncludeTokens bool             `json:"includeTokens,omitzero"`
+	Metadata      tool.JSON        `json:"metadata,omitzero"`
+	ChangeAddress cardano.Address  `json:"changeAddress,omitzero"`
+	Inputs        []cardano.OutRef `json:"inputs,omitzero"`
+
+	// These change nothing that is checked.
+	Replaces    cardano.Hash32 `json:"replaces,omitzero"`
+	AllowScript bool           `json:"allowScriptAddress,omitzero"`
+}
+
+// check need not know what the inputs hold: the ledger makes them equal to the outputs and
+// the fee, so whatever is not paid as asked comes back as change.
+func (p request) check(built *tx.Tx, wallet cardano.Address) error {
+	if err := cmp.Or(p.checkInputs(built.Body.Inputs), p.checkOutputs(built.Body.Outputs, wallet), p.checkMetadata(built)); err != nil {
+		return err
+	}
+	if len(p.Spends)+len(p.Mints)+len(p.References)+len(p.Scripts) > 0 || !p.IsZero() {
+		return nil // the rest follows from scripts and the chain, and the signer's policy judges it
+	}
+	return checkOnlyPays(built)
+}
+
+// checkInputs matters most to sendAll, whose amount is whatever the inputs hold.
+func (p request) checkInputs(inputs []cardano.OutRef) error {
+	for _, input := range inputs {
+		isScripts := func(spend compose.Input) bool { return spend.Ref == input }
+		if len(p.Inputs) > 0 && !slices.Contains(p.Inputs, input) && !slices.ContainsFunc(p.Spends, isScripts) {
+			return mismatch("it spends %s, which is not among the inputs given", input)
+		}
 	}
 	return nil
 }
 
-// plainPayment has the arguments of the three tools.
-type plainPayment struct {
-	Outputs       []output        `json:"outputs,omitzero"`
-	Recipient     cardano.Address `json:"recipientAddress,omitzero"`
-	Amount        amount.AP3X     `json:"amount,omitzero"`
-	SendAll       bool            `json:"sendAll,omitzero"`
-	IncludeTokens bool            `json:"includeTokens,omitzero"`
-	Metadata      tool.JSON       `json:"metadata,omitzero"`
-	ChangeAddress cardano.Address `json:"changeAddress,omitzero"`
-
-	// These change nothing that is checked.
-	Replaces    cardano.Hash32   `json:"replaces,omitzero"`
-	Inputs      []cardano.OutRef `json:"inputs,omitzero"`
-	AllowScript bool             `json:"allowScriptAddress,omitzero"`
-}
-
-type output struct {
-	Address  cardano.Address `json:"address"`
-	Lovelace amount.Lovelace `json:"lovelace"`
-	Assets   tool.Assets     `json:"assets,omitzero"`
-}
-
-// check need not know the inputs: the ledger makes them equal to the outputs and the
-// fee, so whatever is not paid as asked comes back as change.
-func (p plainPayment) check(built *tx.Tx, wallet cardano.Address) error {
+func checkOnlyPays(built *tx.Tx) error {
 	body := built.Body
 	// Whatever is not named here must be absent, including any field that bodies gain later.
 	rest := *body
@@ -94,12 +116,6 @@ func (p plainPayment) check(built *tx.Tx, wallet cardano.Address) error {
 	if body.TTL == nil {
 		return mismatch("it never expires")
 	}
-	if err := p.checkOutputs(body.Outputs, wallet); err != nil {
-		return err
-	}
-	if err := p.checkMetadata(built); err != nil {
-		return err
-	}
 	// The witness set is not counted as it came, since padding there would excuse any fee.
 	size := len(body.Raw) + len(built.AuxData) + ledger.WitnessSize
 	if most := amount.Lovelace((feeConstant + feePerByte*size) * (100 + feeMarginPercent) / 100); body.Fee > most {
@@ -108,15 +124,16 @@ func (p plainPayment) check(built *tx.Tx, wallet cardano.Address) error {
 	return nil
 }
 
-func (p plainPayment) checkOutputs(outputs []cardano.Output, wallet cardano.Address) error {
+func (p request) checkOutputs(outputs []cardano.Output, wallet cardano.Address) error {
 	if p.Amount > 0 {
-		p.Outputs = []output{{Address: p.Recipient, Lovelace: p.Amount.Lovelace()}}
+		p.Outputs = []compose.Output{{Payment: compose.Payment{Address: p.Recipient, Coin: new(p.Amount.Lovelace())}}}
 	}
 	if len(outputs) < len(p.Outputs) {
 		return mismatch("it has %d outputs for %d payments", len(outputs), len(p.Outputs))
 	}
 	for i, got := range outputs {
-		if got.Datum != nil || !got.DatumHash.IsZero() || got.Script != nil {
+		locks := i < len(p.Outputs) && p.Outputs[i].Datum != ""
+		if (got.Datum != nil || !got.DatumHash.IsZero()) && !locks || got.Script != nil {
 			return mismatch("output %d carries a datum or a script", i)
 		}
 		if i >= len(p.Outputs) {
@@ -125,16 +142,14 @@ func (p plainPayment) checkOutputs(outputs []cardano.Output, wallet cardano.Addr
 			}
 			continue
 		}
-		asked := p.Outputs[i]
-		value, err := asked.Assets.With(asked.Lovelace, "assets")
-		switch {
-		case err != nil:
-			return err
+		switch asked := p.Outputs[i]; {
 		case got.Address != asked.Address:
 			return mismatch("output %d pays %s, not %s", i, got.Address, asked.Address)
-		case got.Value.Coin != value.Coin:
-			return mismatch("output %d pays %s, not %s", i, got.Value.Coin, value.Coin)
-		case !slices.Equal(got.Value.Tokens, value.Tokens):
+		case asked.Coin != nil && got.Value.Coin != *asked.Coin:
+			return mismatch("output %d pays %s, not %s", i, got.Value.Coin, *asked.Coin)
+		case asked.Coin == nil && got.Value.Coin > highestPrices.MinCoin(got):
+			return mismatch("output %d pays %s, not the minimum", i, got.Value.Coin)
+		case !asked.Assets.Are(got.Value.Tokens):
 			return mismatch("output %d holds other tokens", i)
 		}
 	}
@@ -143,7 +158,7 @@ func (p plainPayment) checkOutputs(outputs []cardano.Output, wallet cardano.Addr
 
 // mayTakeChange wants the wallet's exact address: one with the same payment key and
 // another stake key would hand the stake to someone else.
-func (p plainPayment) mayTakeChange(position int, change cardano.Output, wallet cardano.Address) bool {
+func (p request) mayTakeChange(position int, change cardano.Output, wallet cardano.Address) bool {
 	switch {
 	case p.SendAll && p.IncludeTokens:
 		return change.Address == p.Recipient
@@ -154,7 +169,7 @@ func (p plainPayment) mayTakeChange(position int, change cardano.Output, wallet 
 	}
 }
 
-func (p plainPayment) checkMetadata(built *tx.Tx) (err error) {
+func (p request) checkMetadata(built *tx.Tx) (err error) {
 	var asked []byte
 	if p.Metadata != "" {
 		if asked, err = txbuild.MetadataFromJSON([]byte(p.Metadata)); err != nil {

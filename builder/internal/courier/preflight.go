@@ -19,6 +19,12 @@ type outputsRequest struct {
 	ChangeAddress cardano.Address `json:"changeAddress,omitzero"`
 }
 
+type output struct {
+	Address  cardano.Address `json:"address"`
+	Lovelace amount.Lovelace `json:"lovelace"`
+	Assets   tool.Assets     `json:"assets,omitzero"`
+}
+
 // request gives the arguments that build some payments of one memo.
 func (c *Courier) request(ctx context.Context, payments []Payment) (request outputsRequest, err error) {
 	for _, p := range payments {

@@ -32,6 +32,13 @@ func (k *assetKey) UnmarshalText(text []byte) error {
 	return k.asset.UnmarshalText(text)
 }
 
+// Are reports whether the tokens are exactly those named.
+func (a Assets) Are(tokens []cardano.Token) bool {
+	return len(tokens) == len(a) && !slices.ContainsFunc(tokens, func(token cardano.Token) bool {
+		return a[assetKey{asset: token.Asset}] != token.Quantity && a[assetKey{fingerprint: token.Asset.Fingerprint()}] != token.Quantity
+	})
+}
+
 // Value gives the tokens. A fingerprint must be that of one which the wallet or the intent has.
 func (c *Composer) Value(assets Assets, intent *txbuild.Intent, field string) (cardano.Value, error) {
 	resolved := make(tool.Assets, len(assets))
