@@ -52,8 +52,8 @@ func (c Client) Process() (int, error) {
 	conn, err := c.dial()
 	if errors.Is(err, errSilent) {
 		return 0, err
-	} else if err != nil {
-		return 0, nil //nolint:nilerr // nothing listens
+	} else if conn == nil {
+		return 0, nil // nothing listens
 	}
 	defer conn.Close()
 	peer, err := socket.PeerOf(conn)
