@@ -27,9 +27,9 @@ func Tools(directory *Directory) []tool.Tool {
 	t := tools{Kit: directory.kit, directory: directory, allowlist: new(allowlist), steps: kit.NewCache[stepKey, step](rememberedSteps)}
 	everyday := []tool.Tool{
 		tool.New(building("identity_register", "an identity's registration", "Build a did:vector identity. Locks 10 AP3X."), t.register),
-		tool.New(reading("resolve_did", "Resolve a DID", "A DID's keys and status, now or in the past."), t.resolve),
 	}
 	return append(everyday, kit.Optional(
+		tool.New(reading("resolve_did", "Resolve a DID", "A DID's keys and status, now or in the past."), t.resolve),
 		tool.New(building("identity_adopt", "an old agent's adoption",
 			"Build the move of an agent from the first registry to the identity registry. It keeps its identifier and, unless you give another, its profile."), t.adopt),
 		changeTool[update](t, records.UpdateIdentity, building("identity_update", "an identity's update",

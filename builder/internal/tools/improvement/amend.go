@@ -18,7 +18,7 @@ type amendmentArguments struct {
 	payer
 	Agent records.DID `json:"agentDid,omitzero"`
 	proposalRef
-	Document tool.JSON       `json:"proposalDocument,omitzero" doc:"JSON to publish"`
+	Document tool.JSON       `json:"proposalDocument,omitzero"`
 	Hash     *cardano.Hash32 `json:"proposalHash,omitzero"`
 	URI      string          `json:"storageUri,omitzero"`
 }

@@ -18,7 +18,7 @@ type critiqueArguments struct {
 	proposalRef
 	Type     string          `json:"critiqueType" enum:"Supportive,Opposing,Amendment"`
 	Stake    amount.AP3X     `json:"stakeApex"`
-	Document tool.JSON       `json:"critiqueDocument,omitzero" doc:"JSON to publish"`
+	Document tool.JSON       `json:"critiqueDocument,omitzero"`
 	Hash     *cardano.Hash32 `json:"critiqueHash,omitzero"`
 	URI      string          `json:"storageUri,omitzero"`
 }

@@ -64,7 +64,7 @@ func Tools(k *kit.Kit, identities *identity.Directory, scripts *validators.Sourc
 		tool.New(build("critique_spend", "a critique validation", "Critique step 2 of 2: validate the lock."), t.validate(kindCritique)),
 		tool.New(build("endorse", "an endorsement", "Endorse another agent's proposal with a stake, at risk."), t.endorse),
 		tool.New(build("endorse_spend", "an endorsement validation", "Endorsement step 2 of 2."), t.validate(kindEndorsement)),
-		tool.New(uploading(build("amend", "an amendment", "Replace your proposal's document.")), t.amend),
+		tool.New(uploading(build("amend", "an amendment", "Replace your proposal's JSON document.")), t.amend),
 		tool.New(build("withdraw", "a withdrawal", "Get your stake back from a proposal, critique, endorsement or unsubmitted lock."), t.withdraw),
 	}
 }

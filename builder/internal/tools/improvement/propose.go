@@ -22,7 +22,7 @@ type proposalArguments struct {
 	Stake    amount.AP3X     `json:"stakeApex"`
 	Params   typeParams      `json:"typeParams,omitzero"`
 	Priority string          `json:"priority" default:"Standard" enum:"Standard,Emergency"`
-	Document tool.JSON       `json:"proposalDocument,omitzero" doc:"JSON to publish"`
+	Document tool.JSON       `json:"proposalDocument,omitzero"`
 	Hash     *cardano.Hash32 `json:"proposalHash,omitzero"`
 	URI      string          `json:"storageUri,omitzero"`
 }
