@@ -7,7 +7,12 @@ import (
 // HideMemory lets other programs of this user end the process, wait for it and ask its
 // name, but not read its memory. The entry for OW takes away the owner's right to undo that.
 func HideMemory() error {
-	descriptor, err := windows.SecurityDescriptorFromString("D:P(A;;0x101001;;;OW)(A;;GA;;;SY)")
+	// The user is named too, since an elevated process is owned by the administrators' group.
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return err
+	}
+	descriptor, err := windows.SecurityDescriptorFromString("D:P(A;;0x101001;;;" + user.User.Sid.String() + ")(A;;0x101001;;;OW)(A;;GA;;;SY)")
 	if err != nil {
 		return err
 	}

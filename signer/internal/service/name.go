@@ -67,14 +67,3 @@ func endNamedService(c config.Config) (found bool, err error) {
 func errStillRunning(cause error) error {
 	return fmt.Errorf("an earlier service may still have this wallet's key, and cannot be ended (%w). Kill its `vector-signer %s` process, or restart the computer", cause, Command)
 }
-
-func kill(id int) error {
-	process, err := os.FindProcess(id)
-	if err == nil {
-		err = process.Kill()
-	}
-	if errors.Is(err, os.ErrProcessDone) {
-		return nil
-	}
-	return err
-}

@@ -3,6 +3,7 @@
 package service
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -26,3 +27,14 @@ func startDetached(cmd *exec.Cmd) (io.ReadWriteCloser, error) {
 
 // Supported fails on a system that cannot run the service.
 func Supported() error { return nil }
+
+func kill(id int) error {
+	process, err := os.FindProcess(id)
+	if err == nil {
+		err = process.Kill()
+	}
+	if errors.Is(err, os.ErrProcessDone) {
+		return nil
+	}
+	return err
+}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -33,4 +34,13 @@ func Supported() error {
 		return fmt.Errorf("a wallet with a passphrase needs Unix sockets, and this system gives none (%w). Windows has them since Windows 10 version 1803 and Server 2019", err)
 	}
 	return windows.Closesocket(socket)
+}
+
+// kill asks only for the right to end the process. os.FindProcess asks for more than confine.HideMemory leaves.
+func kill(id int) error {
+	handle, err := windows.OpenProcess(windows.PROCESS_TERMINATE, false, uint32(id))
+	if err != nil {
+		return err
+	}
+	return errors.Join(windows.TerminateProcess(handle, 1), windows.CloseHandle(handle))
 }
