@@ -62,7 +62,7 @@ func (b *Buyer) report(key string, h hire) Report {
 	const keepRunning = " Keep this builder running, or run `vector-builder jobs`."
 	switch {
 	case h.Hold != hold{}:
-		r.Status, r.OwnerCommand, r.NextStep = Held, h.Hold.Command, "Ask the owner to approve it in their own terminal, then call again with idempotencyKey alone."
+		r.Status, r.OwnerCommand, r.NextStep = Held, h.Hold.Command, "Ask the owner to approve it in their own terminal within 3 minutes, then call again with idempotencyKey alone."
 	case h.isUnposted():
 		r.Status, r.NextStep = Failed, "Nothing was locked."
 	case e.isLive() && h.Failure != failure{}:
