@@ -18,6 +18,36 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
+// putRecord creates a record without running its validator, and gives its id.
+func (s stage) putRecord(contract network.Contract, datum []byte) cardano.Hash32 {
+	id := cardano.Sum32(datum)
+	value := cardano.NewValue(records.IdentityDeposit, cardano.Token{Asset: records.Token(contract.Hash, id), Quantity: 1})
+	s.chain.Create(cardano.Output{Address: contract.Address(), Value: value, Datum: datum})
+	return id
+}
+
+// putAgent lists the signer's key of that name, and gives the agent's id and the key's hash.
+func (s stage) putAgent(name string, purpose records.Purposes, capabilities ...string) (cardano.Hash32, cardano.Hash28) {
+	key := cardano.Must[records.PublicKey](s.signer.OK("vector_signer_get_public_key", harness.Args{"key": name}).Get("publicKey").Str)
+	return s.putRecord(network.Devnet.Deployment.Identity.Registry, records.Encode(records.Identity{
+		Controller: key, Profile: records.Profile{Name: name, Capabilities: capabilities},
+		Keys:    []records.IdentityKey{{Key: string(key[:]), Purposes: purpose}},
+		Parties: []records.Party{{Signer: records.Signer{Kind: records.SignerController}}},
+	})), key.Hash()
+}
+
+// putHiringDelegation lets a buyer's key lock 5 AP3X at a time, and 10 in an hour.
+func (s stage) putHiringDelegation(buyer stage, delegateKey string) cardano.Hash32 {
+	deployment := network.Devnet.Deployment
+	buyerID, buyerKey := buyer.putAgent(delegateKey, records.ForDelegation)
+	ownerKey, _ := s.wallet.PaymentKey()
+	return s.putRecord(deployment.Identity.Delegation, records.Encode(records.Delegation{
+		Delegator: records.Delegator{Key: ownerKey}, Delegate: buyerID, DelegateKey: buyerKey, Depth: 1, NotAfter: records.At(time.Now().Add(24 * time.Hour)),
+		Actions: []string{"marketplace.hire.v1"}, Resources: []string{"script:" + deployment.Market.Escrow.Hash.String()},
+		Limit: &records.ValueLimit{PerTx: 5 * oneAP3X, Total: 10 * oneAP3X, Period: 3_600_000},
+	}))
+}
+
 // Three signers, under their default policies, take one job through every step.
 func TestAJobIsPaidFromAVaultStepByStep(t *testing.T) {
 	const capability, delegateKey = "demo.echo.v1", "delegate-0"
@@ -26,29 +56,8 @@ func TestAJobIsPaidFromAVaultStepByStep(t *testing.T) {
 	for _, party := range []stage{owner, buyer, seller} {
 		party.give(100 * oneAP3X)
 	}
-	deployment := network.Devnet.Deployment
-	put := func(contract network.Contract, datum []byte) cardano.Hash32 {
-		id := cardano.Sum32(datum)
-		value := cardano.NewValue(records.IdentityDeposit, cardano.Token{Asset: records.Token(contract.Hash, id), Quantity: 1})
-		owner.chain.Create(cardano.Output{Address: contract.Address(), Value: value, Datum: datum})
-		return id
-	}
-	agent := func(party stage, name string, purpose records.Purposes) (cardano.Hash32, cardano.Hash28) {
-		key := cardano.Must[records.PublicKey](party.signer.OK("vector_signer_get_public_key", harness.Args{"key": name}).Get("publicKey").Str)
-		return put(deployment.Identity.Registry, records.Encode(records.Identity{
-			Controller: key, Profile: records.Profile{Name: name, Capabilities: []string{capability}},
-			Keys:    []records.IdentityKey{{Key: string(key[:]), Purposes: purpose}},
-			Parties: []records.Party{{Signer: records.Signer{Kind: records.SignerController}}},
-		})), key.Hash()
-	}
-	sellerID, sellerKey := agent(seller, "wallet", records.ForTransaction)
-	buyerID, buyerKey := agent(buyer, delegateKey, records.ForDelegation)
-	ownerKey, _ := owner.wallet.PaymentKey()
-	delegation := put(deployment.Identity.Delegation, records.Encode(records.Delegation{
-		Delegator: records.Delegator{Key: ownerKey}, Delegate: buyerID, DelegateKey: buyerKey, Depth: 1, NotAfter: records.At(time.Now().Add(24 * time.Hour)),
-		Actions: []string{"marketplace.hire.v1"}, Resources: []string{"script:" + deployment.Market.Escrow.Hash.String()},
-		Limit: &records.ValueLimit{PerTx: 5 * oneAP3X, Total: 10 * oneAP3X, Period: 3_600_000},
-	}))
+	sellerID, sellerKey := seller.putAgent("wallet", records.ForTransaction, capability)
+	delegation := owner.putHiringDelegation(buyer, delegateKey)
 	withDelegate := func(built harness.Result) {
 		asDelegate := harness.HandOff(built)
 		asDelegate["key"] = delegateKey
