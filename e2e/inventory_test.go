@@ -63,7 +63,7 @@ func TestToolInventory(t *testing.T) {
 	}
 	assert.ElementsMatch(t, strings.Fields(`
 		signer_sign signer_sign_message signer_sign_attestation signer_sign_receipt signer_pause
-		pay execute submit_transaction marketplace_send_job
+		pay execute hire submit_transaction marketplace_send_job
 		devnet_fund devnet_advance devnet_rollback devnet_lag devnet_fault`), writers)
 }
 
