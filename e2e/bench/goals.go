@@ -137,23 +137,15 @@ func starting(start func(*side) *harness.Client) func(*side) *job {
 	}
 }
 
-func (b *bench) tripGoals(w *world) {
-	for _, g := range []struct {
-		name, toolPrefix string
-		atMost           float64
-	}{
-		{"a payment", payTool, 1},
-		{"the worst build", "vector_build_", 2},
-	} {
-		b.countGoal(goal{name: "Sequential round trips for " + g.name, atMost: g.atMost}, func(s *side) float64 {
-			most := 0
-			for _, c := range w.calls() {
-				if strings.HasPrefix(c.tool, g.toolPrefix) && s.offered[c.tool] {
-					trips, _ := c.trips(s, shortDelay)
-					most = max(most, trips)
-				}
+// tripGoal takes the worst of the small rows whose name starts so.
+func (b *bench) tripGoal(name, rowPrefix string, atMost float64) {
+	g := goal{name: "Sequential round trips for " + name, atMost: atMost}
+	for _, row := range b.report.rows[smallTools] {
+		for i, sample := range row.samples {
+			if strings.HasPrefix(row.name, "`"+rowPrefix) {
+				g.figures[i] = max(g.figures[i], float64(sample.trips))
 			}
-			return float64(most)
-		})
+		}
 	}
+	b.report.addGoal(g)
 }

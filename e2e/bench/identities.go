@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
@@ -20,8 +21,7 @@ func (b *bench) identityRows(firstRegistry *side) {
 	calls := owner.callsOnOldRecords()
 	oldEscrows, liveEscrows := marketCalls(owner, seller)
 	b.chain.Advance(91 * 24 * 3600) // past the waits for a recovery, a withdrawal and an escrow's deadlines
-	calls = append(append(calls, oldEscrows...), owner.identityCalls(seller.newIdentity())...)
-	calls = append(calls, liveEscrows()...)
+	calls = slices.Concat(calls, oldEscrows, owner.identityCalls(seller.newIdentity()), liveEscrows(), moduleCalls(owner, seller))
 
 	b.builderTools(smallTools, calls)
 	b.otherTransports(calls)
@@ -107,6 +107,21 @@ func (a account) identityCalls(stranger harness.Args) []call {
 		{"vector_build_attestation_contest", "", a.own(attestation, harness.Args{"uri": "ipfs://reply", "sha256": document}), built},
 		{"vector_build_attestation_revoke", "", a.own(attestation), built},
 		{"vector_build_delegation_delegate", "", a.own(a.delegationTo(stranger)), built},
+	}
+}
+
+// moduleCalls are the steps in which the identities' module differs most from the first.
+func moduleCalls(a, proposer account) []call {
+	agent := func(of account) records.DID { return cardano.Must[records.DID](of.newIdentity()["did"].(string)) }
+	secondStep := func(of account, did records.DID, tool string, args harness.Args) harness.Args {
+		return harness.Args{"agentDid": did.Name, "lockTxHash": of.send(moduleBuild+tool, args)}
+	}
+	own, other := agent(a), agent(proposer)
+	proposal := proposer.send(moduleBuild+"proposal_spend", secondStep(proposer, other, "proposal_lock", suggestion(other)))
+	endorsement := harness.Args{"agentDid": own.Name, "proposalTxHash": proposal, "stakeApex": 10}
+	return []call{
+		{moduleBuild + "proposal_spend", "of an identity", a.own(secondStep(a, own, "proposal_lock", suggestion(own))), built},
+		{moduleBuild + "endorse_spend", "", a.own(secondStep(a, own, "endorse", endorsement)), built},
 	}
 }
 

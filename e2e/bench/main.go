@@ -62,6 +62,8 @@ func main() {
 		firstRegistry := b.sides[0]
 		b.startChain()
 		b.identityRows(firstRegistry)
+		b.tripGoal("a payment's build", "build_send_apex", 1)
+		b.tripGoal("the worst build", "build_", 2)
 		b.waitingRows()
 		if *only == "" {
 			b.report.listUntimed(append(b.courier.Tools(), b.agent.Tools()...))
@@ -87,7 +89,6 @@ func (b *bench) walletRows() {
 	b.startUp()
 	b.wholeJobs()
 	w := newWorld(b.t, b.chain)
-	b.tripGoals(w)
 	b.payments(w)
 	b.builderTools(smallTools, w.calls())
 	b.otherTransports(w.calls())

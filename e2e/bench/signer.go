@@ -58,7 +58,8 @@ func (h *history) write(path string) error {
 		separator = ",\n"
 	}
 	fmt.Fprintln(out, "]")
-	return out.Flush()
+	// Left to the kernel, these bytes would be written while a signature waits for the disk.
+	return errors.Join(out.Flush(), file.Sync())
 }
 
 // freshPayment has a new hash each time, since a signer charges a hash only once.
