@@ -1,9 +1,12 @@
 package marketplace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/identity"
@@ -162,13 +165,20 @@ func (m *Market) postEscrow(ctx context.Context, in postArguments) (Posted, erro
 	if in.DeliverBy != 0 {
 		funding.DeliverBy = time.UnixMilli(in.DeliverBy)
 	}
-	return m.Post(ctx, in.Order, funding)
+	return m.Post(ctx, in.Order, func() (Funding, error) { return funding, nil })
 }
 
 // Post checks an advert, and builds its escrow once both ways out have been tried.
-func (m *Market) Post(ctx context.Context, order Order, f Funding) (Posted, error) {
-	d, a, err := m.advertAt(ctx, order.Advert)
-	if err != nil {
+// funding may read the chain: it runs while the advert is read, to share that round trip.
+func (m *Market) Post(ctx context.Context, order Order, funding func() (Funding, error)) (Posted, error) {
+	var (
+		d       deployment
+		a       advert
+		reading errgroup.Group
+	)
+	reading.Go(func() (err error) { d, a, err = m.advertAt(ctx, order.Advert); return err })
+	f, err := funding()
+	if err := cmp.Or(err, reading.Wait()); err != nil {
 		return Posted{}, err
 	}
 	wanted := identity.Wanted{Agents: []cardano.Hash32{a.Agent}, Delegations: f.Delegations}

@@ -46,25 +46,27 @@ func (t *tools) pay(ctx context.Context, in payArguments) (paid, error) {
 	if err != nil {
 		return paid{}, err
 	}
-	vaults, err := t.vaultsAt(ctx, contracts, in.Replaces, in.Vault)
-	if err != nil {
-		return paid{}, err
-	}
-	v := vaults[0]
 	var key cardano.Hash28
-	posted, err := t.market.Post(ctx, in.Order, marketplace.Funding{
-		Payer: in.Payer, Refund: v.Refund(contracts.Vault.Hash), Exact: true, Window: time.Duration(in.Minutes) * time.Minute,
-		Delegations: []cardano.Hash32{v.Delegation}, Refs: append(validators.References(contracts.Vault), in.Vault),
-		Buyer: func(found *identity.Records, span records.Span) (cardano.Hash28, error) {
-			link, err := v.usable(found, span)
-			if err == nil {
-				key = link.DelegateKey
-			}
-			return key, err
-		},
-		Complete: func(found *identity.Records, span records.Span, intent *txbuild.Intent) error {
-			return cmp.Or(v.fund(found, span, intent, in.LedgerDecides), kit.AddScripts(ctx, t.scripts, found.Snapshot, intent, contracts.Vault))
-		},
+	posted, err := t.market.Post(ctx, in.Order, func() (marketplace.Funding, error) {
+		vaults, err := t.vaultsAt(ctx, contracts, in.Replaces, in.Vault)
+		if err != nil {
+			return marketplace.Funding{}, err
+		}
+		v := vaults[0]
+		return marketplace.Funding{
+			Payer: in.Payer, Refund: v.Refund(contracts.Vault.Hash), Exact: true, Window: time.Duration(in.Minutes) * time.Minute,
+			Delegations: []cardano.Hash32{v.Delegation}, Refs: append(validators.References(contracts.Vault), in.Vault),
+			Buyer: func(found *identity.Records, span records.Span) (cardano.Hash28, error) {
+				link, err := v.usable(found, span)
+				if err == nil {
+					key = link.DelegateKey
+				}
+				return key, err
+			},
+			Complete: func(found *identity.Records, span records.Span, intent *txbuild.Intent) error {
+				return cmp.Or(v.fund(found, span, intent, in.LedgerDecides), kit.AddScripts(ctx, t.scripts, found.Snapshot, intent, contracts.Vault))
+			},
+		}, nil
 	})
 	if err != nil {
 		return paid{}, err
