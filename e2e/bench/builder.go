@@ -54,10 +54,15 @@ func (b *bench) builderTools(section string, calls []call) {
 	}
 }
 
+const longestBuild = "Characters read from the longest build, with the courier"
+
 // otherTransports makes the calls as a user's own builder gets them: with the journal on
 // disk, and a signer beside it.
 func (b *bench) otherTransports(calls []call) {
 	for _, c := range calls {
+		if c.want == built && b.wants(goals, longestBuild) {
+			b.longestBuild = max(b.longestBuild, shown(b.courier.OK(c.tool, c.args)))
+		}
 		b.ourRow(overStdio, c.name(), c.withCourier)
 		b.command(overCommandLine, "vector-builder call "+strings.ReplaceAll(c.name(), "`", ""), func(*side) *exec.Cmd {
 			return b.ownerCommand("call", c.tool, encoded(b.t, c.args))
@@ -84,12 +89,17 @@ func (b *bench) toolsThatWrite() {
 	for _, c := range []call{
 		{"vector_devnet_fund", "", harness.Args{"address": shop, "amount": 5}, "AP3X"},
 		{"vector_devnet_advance", "", harness.Args{"seconds": 1}, "clock has moved"},
+		{"vector_devnet_rollback", "", harness.Args{"blocks": 1}, ""},
 		{"vector_devnet_lag", "", harness.Args{"blocks": 1}, ""},
 		{"vector_devnet_fault", "", harness.Args{"service": "koios", "fault": "none"}, ""},
 	} {
 		b.ourRow(smallTools, c.name(), func(s *side) *job {
 			s.offered[c.tool] = true
-			return c.job(s, harness.StartBuilder(b.t).Client)
+			embedding := harness.StartBuilder(b.t)
+			control := c.job(s, embedding.Client)
+			control.before = func() { embedding.Fund(shop.String(), "5") } // a block to roll back
+			control.server = nil                                           // its CPU time would include that
+			return control
 		})
 	}
 	pay := call{payTool, "through `--remote`", payment(b.spender), built}

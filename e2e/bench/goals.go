@@ -106,7 +106,7 @@ func (b *bench) idleGoal(p program) func() {
 	return func() {
 		<-rested
 		resident := func(idler *harness.Client) float64 {
-			defer idler.Process.Kill()
+			defer stop(idler)
 			return residentMiB(b.t, idler.Process.Cmd.Process.Pid)
 		}
 		for i, idler := range idlers[1:] {
@@ -129,12 +129,14 @@ func starting(start func(*side) *harness.Client) func(*side) *job {
 				}
 				return nil
 			},
-			after: func() {
-				_ = client.MCP.Close() // the server is killed in any case
-				client.Process.Kill()
-			},
+			after: func() { stop(client) },
 		}
 	}
+}
+
+func stop(client *harness.Client) {
+	_ = client.MCP.Close() // the server is killed in any case
+	client.Process.Kill()
 }
 
 // tripGoal takes the worst of the small rows whose name starts so.

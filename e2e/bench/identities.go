@@ -16,6 +16,7 @@ const identityBuild = "vector_build_identity_"
 // chain, which has as many agents as this one gets identities.
 func (b *bench) identityRows(firstRegistry *side) {
 	b.wholeJob("Register an identity", anyBuild, func(c *conversation) { c.twoCalls(identityBuild+"register", profile()) })
+	b.hireRows()
 	builder := b.chain.Builder()
 	owner, seller := newAccount(b.t, b.chain, builder), newAccount(b.t, b.chain, builder)
 	calls := owner.callsOnOldRecords()

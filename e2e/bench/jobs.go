@@ -28,16 +28,20 @@ type conversation struct {
 	cost
 }
 
-// ask makes a call with the job's own data and more. Only the JSON of that more counts as
-// typed. Clients show either the text or the structured content, so the longer counts as read.
+// ask makes a call with the job's own data and more. Only the JSON of that more counts as typed.
 func (c *conversation) ask(server *harness.Client, tool string, data, more harness.Args, want string) harness.Result {
 	result := c.must(server, tool, with(harness.Args{}, data, more), want)
 	c.calls++
 	if len(more) > 0 {
 		c.typed += len(encoded(c.t, more))
 	}
-	c.read += max(utf8.RuneCountInString(result.Text), utf8.RuneCount(result.Structured))
+	c.read += shown(result)
 	return result
+}
+
+// shown is the longer of a result's text and its structured content, since clients show either.
+func shown(result harness.Result) int {
+	return max(utf8.RuneCountInString(result.Text), utf8.RuneCount(result.Structured))
 }
 
 // fourCalls builds, signs, submits and awaits. The model already knows its address.

@@ -28,9 +28,9 @@ type bench struct {
 	agent   harness.Signer
 	courier harness.Builder
 	// sealed has the homes whose wallet is under a passphrase.
-	sealed map[string]bool
-	serial int
-	report report
+	sealed               map[string]bool
+	serial, longestBuild int
+	report               report
 }
 
 func main() {
@@ -62,6 +62,8 @@ func main() {
 		firstRegistry := b.sides[0]
 		b.startChain()
 		b.identityRows(firstRegistry)
+		const ofExecute = 200
+		b.report.addGoal(goal{name: longestBuild, atMost: float64(anyBuild.read - ofExecute), figures: [2]float64{float64(b.longestBuild)}})
 		b.tripGoal("a payment's build", "build_send_apex", 1)
 		b.tripGoal("the worst build", "build_", 2)
 		b.waitingRows()

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os/exec"
+
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/receipt"
@@ -11,6 +13,20 @@ const (
 	marketBuild = "vector_build_marketplace_"
 	marketRead  = "vector_marketplace_"
 )
+
+// hireRows have a real supplier answer each job.
+func (b *bench) hireRows() {
+	const hireTool, answer = "vector_hire", "HELLO."
+	supplier := b.chain.Supplier(harness.Shout)
+	defer supplier.Kill()
+	b.wholeJob("Hire, for a result of 6 characters", cost{1, 150, 800 + len(answer)}, func(c *conversation) {
+		more := harness.Job("translation-1042", greeting)
+		delete(more, "prompt")
+		c.ask(c.courier.Client, hireTool, harness.Args{"prompt": greeting}, more, answer)
+	})
+	b.ourRow(smallTools, "`hire`", changing(b.courier, hireTool, answer, func() harness.Args { return harness.Job(b.newKey(), greeting) }))
+	b.command(smallCommands, "vector-builder jobs --all", func(*side) *exec.Cmd { return b.ownerCommand("jobs", "--all") })
+}
 
 // promptHash is that of the greeting, as a buyer wraps it.
 var promptHash = receipt.Sum([]byte(`[{"content":"` + greeting + `","role":"user"}]`))
