@@ -187,7 +187,7 @@ func (a *answerer) approve(w report.Approval) (err error) {
 			return err
 		}
 	}
-	if err := a.do(w.Waiting.Approval()); err != nil {
+	if err := a.do(w.Approval()); err != nil {
 		return err
 	}
 	console.Tell("Approved %s. The agent can now sign it.", w.TxHash)

@@ -36,11 +36,12 @@ func (f *setupFlags) plan(client clients.Client, settings config.Config) (plan c
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
 		plan.BuilderEnv = map[string]string{"XDG_STATE_HOME": state}
 	}
-	if f.socket != "" && plan.Profile != "" {
+	switch {
+	case f.socket != "" && plan.Profile != "":
 		return plan, fault.Invalid("--profile", "cannot go with --socket: give it to `vector-signer serve` instead.")
-	} else if f.socket != "" {
+	case f.socket != "":
 		plan.Socket, err = filepath.Abs(f.socket)
-	} else {
+	default:
 		plan.SignerEnv, err = inheritedSettings()
 	}
 	if err != nil {

@@ -97,7 +97,7 @@ func tokenMetadata(mint txbuild.Mint, text []byte) ([]byte, error) {
 
 func (m builtMint) Text() string {
 	return m.Render(
-		kit.Row{Label: "Token", Value: m.holding.String()},
+		kit.Row{Label: "Token", Value: m.String()},
 		kit.Row{Label: "Unit", Value: m.Unit.String()},
 		kit.Row{Label: "Policy Script", Value: m.Script},
 	)
