@@ -141,3 +141,17 @@ func TestServeJobsNamesWhatIsWrong(t *testing.T) {
 		assert.Contains(t, notes, c.words)
 	}
 }
+
+func TestAClaimOverTheSuppliersLimitIsDeclinedWithoutAHold(t *testing.T) {
+	s := newCourierStage(t, instantBlocks, false)
+	s.give(100 * oneAP3X)
+	supplier := s.chain.Supplier(harness.Shout)
+	supplier.Signer.Env = append(supplier.Signer.Env, "VECTOR_SIGNER_SPEND_LIMIT_PER_TX=3000000")
+	supplier.Restart()
+	advert := s.OK("vector_marketplace_list_suppliers", nil).Get("suppliers.0.advert_ref").Str
+	escrow := s.run("vector_build_marketplace_post_escrow", harness.Args{"advert_ref": advert, "payload": "hello"}).Get("escrow_ref").Str
+	refusal := s.Refused("vector_marketplace_send_job", harness.Args{"escrow_ref": escrow, "payload": "hello", "buyerAddress": s.signer.Address})
+	assert.Contains(t, refusal.Text, "chain_submit_failed")
+	assert.NotContains(t, refusal.Text, "limit", "the policy is not a stranger's to read")
+	assert.NotContains(t, supplier.Signer.OK("vector_signer_get_activity", nil).Text, "held")
+}

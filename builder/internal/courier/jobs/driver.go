@@ -8,11 +8,13 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 const (
@@ -21,18 +23,26 @@ const (
 	lookAgain = 2 * time.Second
 )
 
+// record is a job as the journal keeps it.
+type record interface {
+	journal.Job
+	// label names it in the log.
+	label() string
+}
+
 // task is work that a job needs over and over while it is due. The pause between its rounds
 // grows up to longestPause, and any change of the job ends the pause.
-type task[T journal.Job] struct {
+type task[T record] struct {
 	isDue        func(T) bool
 	round        func(ctx context.Context, key string, job T) error
 	longestPause time.Duration
 }
 
 // driver runs the tasks of jobs in the background, each in a goroutine of its own.
-type driver[T journal.Job] struct {
+type driver[T record] struct {
 	journal.JobTable[T]
 	tasks []task[T]
+	log   *slog.Logger
 	life  context.Context
 	end   context.CancelFunc
 
@@ -49,8 +59,8 @@ type activity struct {
 	running map[int]error
 }
 
-func newDriver[T journal.Job](file *journal.File, table string, tasks ...task[T]) *driver[T] {
-	d := &driver[T]{JobTable: journal.NewJobTable[T](file, table), tasks: tasks, active: map[string]*activity{}}
+func newDriver[T record](file *journal.File, table string, log *slog.Logger, tasks ...task[T]) *driver[T] {
+	d := &driver[T]{JobTable: journal.NewJobTable[T](file, table), tasks: tasks, log: log, active: map[string]*activity{}}
 	d.life, d.end = context.WithCancel(context.Background())
 	return d
 }
@@ -96,12 +106,17 @@ func (d *driver[T]) wake(key string) {
 }
 
 func (d *driver[T]) repeat(key string, i int) {
+	var logged fault.Code
 	for pause := firstPause; d.life.Err() == nil; {
 		changed, _ := d.watch(key)
 		job, err := d.Get(d.life, key)
 		isDue := err != nil || d.tasks[i].isDue(job)
 		if err == nil && isDue {
 			err = d.tasks[i].round(d.life, key, job)
+		}
+		if err != nil && d.life.Err() == nil && fault.CodeOf(err) != logged {
+			d.log.Warn("a job is delayed", "job", job.label(), "error", err)
+			logged = fault.CodeOf(err)
 		}
 		if d.finishRound(key, i, err, isDue, changed) {
 			return

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
+	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/supplier"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -77,6 +78,8 @@ func (o order) keys() []string {
 // IsOpen implements journal.Job.
 func (h hire) IsOpen() bool { return h.needsChain() || h.needsResult() }
 
+func (h hire) label() string { return h.Name }
+
 func (h hire) needsChain() bool { return h.Posting || h.Escrow.isLive() || h.needsVerdict() }
 
 func (h hire) needsVerdict() bool {
@@ -97,7 +100,8 @@ func (h hire) isUnposted() bool { return !h.Posting && h.Hold == hold{} && h.Esc
 // Buyer hires suppliers. It is safe for concurrent use, also by several processes on one journal.
 type Buyer struct {
 	client
-	hires *driver[hire]
+	hires    *driver[hire]
+	letDowns journal.Table[letDown]
 	// vaultTurn is held from finding a vault's output to spending it.
 	vaultTurn chan struct{}
 }
@@ -105,9 +109,9 @@ type Buyer struct {
 // NewBuyer adds vector_hire to a courier, and has it keep the means to settle. It does no I/O.
 func NewBuyer(c *courier.Courier) *Buyer {
 	const supplierPause = 5 * time.Second
-	b := &Buyer{client: client{c}, vaultTurn: make(chan struct{}, 1)}
+	b := &Buyer{client: client{c}, letDowns: journal.NewTable[letDown](c.Journal, "let-downs"), vaultTurn: make(chan struct{}, 1)}
 	// The supplier has a task to itself, so that however it stalls, it cannot delay accepting.
-	b.hires = newDriver(c.Journal, "hires",
+	b.hires = newDriver(c.Journal, "hires", slog.Default(),
 		task[hire]{hire.needsChain, b.followChain, chainPause},
 		task[hire]{hire.needsResult, b.askSupplier, supplierPause})
 	c.More, c.Guard = append(c.More, b.tool()), b.keepMeansToSettle
@@ -121,7 +125,7 @@ func (b *Buyer) Resume() {
 		for d.life.Err() == nil {
 			pause := resumeEvery
 			if _, err := d.resume(d.life, b.client); err != nil && d.life.Err() == nil {
-				slog.Warn("cannot look for open hires yet", "error", err)
+				slog.Debug("cannot look for open hires yet", "error", err)
 				pause /= 4
 			}
 			select {
@@ -135,6 +139,31 @@ func (b *Buyer) Resume() {
 // Close stops all work. It first lets a job that is being sent get its id.
 func (b *Buyer) Close() { b.hires.close() }
 
+// letDown is the last time that a hire of an agent went wrong.
+type letDown struct {
+	Agent records.DID `json:"agent"`
+	At    time.Time   `json:"at"`
+}
+
+// update edits a posted hire. If that shows its supplier to have let it down, it notes so first.
+func (b *Buyer) update(ctx context.Context, key string, edit func(*hire)) error {
+	h, err := b.hires.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	wasKnown := h.wasLetDown()
+	if edit(&h); h.wasLetDown() && !wasKnown {
+		if _, err := b.letDowns.Update(ctx, h.Agent.String(), func(letDown, bool) (letDown, error) { return letDown{h.Agent, time.Now()}, nil }); err != nil {
+			return err
+		}
+	}
+	return b.hires.update(ctx, key, edit)
+}
+
+func (h hire) wasLetDown() bool {
+	return h.Failure != failure{} || h.Verdict.Receipt == invalidReceipt || h.Escrow.State == Reclaimed
+}
+
 func (b *Buyer) followChain(ctx context.Context, key string, h hire) error {
 	if h.Posting {
 		return b.post(ctx, key, h)
@@ -145,8 +174,8 @@ func (b *Buyer) followChain(ctx context.Context, key string, h hire) error {
 			return unverified
 		}
 	}
-	s := settler{client: b.client, keys: h.keys(), takes: h.isTimeToSettle}
-	s.record = func(edit func(*escrow)) error { return b.hires.update(ctx, key, func(h *hire) { edit(&h.Escrow) }) }
+	s := settler{client: b.client, keys: h.keys(), takes: h.isTimeToSettle, check: b.paysOnly(ctx, h.maySettle)}
+	s.record = func(edit func(*escrow)) error { return b.update(ctx, key, func(h *hire) { edit(&h.Escrow) }) }
 	return cmp.Or(s.follow(ctx, h.Escrow), unverified)
 }
 

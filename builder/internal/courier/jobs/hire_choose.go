@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/marketplace"
@@ -100,7 +101,7 @@ func inOwnWords(err error) error {
 	return f.asError()
 }
 
-// cheapest prefers a supplier that is free to one that is working.
+// cheapest prefers a supplier that has not let a hire down lately, and then one that is free.
 func (b *Buyer) cheapest(ctx context.Context, capability string, maxPrice, fees amount.Lovelace) (cardano.OutRef, error) {
 	all, err := listAll(ctx, b.client, readTool+"list_suppliers", func(paging tool.Paging) supplierQuery {
 		return supplierQuery{Capability: capability, Paging: paging}
@@ -113,13 +114,26 @@ func (b *Buyer) cheapest(ctx context.Context, capability string, maxPrice, fees 
 	if len(alive) == 0 {
 		return cardano.OutRef{}, fault.New(CodeNoSupplier, "%s has %d adverts, and no supplier that answers. vector_marketplace_list_suppliers shows what is on offer.", untrusted.Quote(capability, 65), offered)
 	}
-	for _, wanted := range []supplier.Liveness{supplier.Free, supplier.Working} {
-		if i := slices.IndexFunc(alive, func(a advert) bool { return a.Liveness == wanted && a.Lock+fees <= maxPrice }); i >= 0 {
-			return alive[i].Ref, nil
-		}
+	least := slices.MinFunc(alive, func(a, b advert) int { return cmp.Compare(a.Lock, b.Lock) }).Lock
+	if alive = slices.DeleteFunc(alive, func(a advert) bool { return a.Lock+fees > maxPrice }); len(alive) == 0 {
+		return cardano.OutRef{}, overPrice(maxPrice, least, fees)
 	}
-	least := slices.MinFunc(alive, func(a, b advert) int { return cmp.Compare(a.Lock, b.Lock) })
-	return cardano.OutRef{}, overPrice(maxPrice, least.Lock, fees)
+	const remembered = 7 * 24 * time.Hour
+	letDowns, err := b.letDowns.Prefixed(ctx, "")
+	lately := map[records.DID]bool{}
+	for _, l := range letDowns {
+		lately[l.Agent] = time.Since(l.At) < remembered
+	}
+	rank := func(a advert) (rank int) {
+		if lately[a.Agent] {
+			rank += 2
+		}
+		if a.Liveness == supplier.Working {
+			rank++
+		}
+		return rank
+	}
+	return slices.MinFunc(alive, func(a, b advert) int { return rank(a) - rank(b) }).Ref, err
 }
 
 type supplierQuery struct {
@@ -189,7 +203,7 @@ func (b *Buyer) delegationOf(ctx context.Context, name string) (delegation carda
 		return delegation, "", err
 	}
 	key = walletKey
-	for n := 0; n <= maxDelegates; n++ {
+	for n := range maxDelegates + 1 {
 		held, err := b.publicKey(ctx, key)
 		if err != nil || held.Hash == v.DelegateKey {
 			return v.Delegation, key, err

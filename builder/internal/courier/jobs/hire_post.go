@@ -3,7 +3,6 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,13 +11,10 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
 const codeNotPosted fault.Code = "not_posted"
-
-var errOtherEscrow = fault.New(courier.CodeMismatch, "the builder's transaction does not just post this job's escrow, so it was not signed. Tell the user, who should stop using this builder.")
 
 var errPostedTooLate = fault.New(codeNotPosted, "the escrow could not be posted within %s, and nothing was locked. Repeat the whole call to try again.", postTime)
 
@@ -109,7 +105,7 @@ func (b *Buyer) posted(ctx context.Context, key string, out courier.Outcome) err
 	})
 }
 
-// checkPost holds a transaction to the order as the journal has it now, by its bytes alone.
+// checkPost holds a transaction to the order as the journal has it now.
 func (b *Buyer) checkPost(ctx context.Context, key string, built *tx.Tx) error {
 	h, err := b.hires.Get(ctx, key)
 	if err != nil {
@@ -118,27 +114,14 @@ func (b *Buyer) checkPost(ctx context.Context, key string, built *tx.Tx) error {
 	if !h.Posting || !time.Now().Before(h.PostBy) {
 		return errPostedTooLate
 	}
-	wallet, err := b.Wallet(ctx)
-	if err != nil {
-		return err
+	outputs := built.Body.Outputs
+	if len(outputs) == 0 || !h.mayPost(0, outputs[0]) {
+		return errMismatch
 	}
-	// The escrow comes first, then a vault's remainder, then change.
-	outputs, change := built.Body.Outputs, 1
-	if !h.Delegation.IsZero() {
-		change = 2
+	if lock, fees := outputs[0].Value.Coin, built.Body.Fee+settleFee; lock > h.MaxPrice || fees > h.MaxPrice-lock {
+		return overPrice(h.MaxPrice, lock, fees)
 	}
-	if len(outputs) < change || slices.ContainsFunc(outputs[change:], func(o cardano.Output) bool { return o.Address != wallet }) {
-		return errOtherEscrow
-	}
-	locked := outputs[0].Value
-	e, err := records.Decode[records.Escrow](outputs[0].Datum)
-	if err != nil || e.Advert != h.Advert || e.Supplier != h.Supplier || e.PromptHash != h.Job.PromptHash() || e.Total() > locked.Coin || len(locked.Tokens) > 0 {
-		return errOtherEscrow
-	}
-	if fees := built.Body.Fee + settleFee; built.Body.Fee > h.MaxPrice || locked.Coin > h.MaxPrice || locked.Coin+fees > h.MaxPrice {
-		return overPrice(h.MaxPrice, locked.Coin, fees)
-	}
-	return nil
+	return b.paysOnly(ctx, h.mayPost)(built)
 }
 
 // collateralReserve is what a settlement needs in the wallet beside its fee: the collateral, and the

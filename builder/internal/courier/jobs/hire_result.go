@@ -48,7 +48,7 @@ func (b *Buyer) askSupplier(ctx context.Context, key string, h hire) error {
 	if err == nil || ctx.Err() != nil || !h.isOverdue() && !isFinal(err, h) {
 		return err
 	}
-	return b.hires.update(ctx, key, func(now *hire) {
+	return b.update(ctx, key, func(now *hire) {
 		if now.JobID == h.JobID && now.Result == nil {
 			now.Failure, now.Job.Content = failureOf(err), ""
 		}
@@ -170,7 +170,10 @@ func (b *Buyer) verify(ctx context.Context, key string, h hire) error {
 	if found == (verdict{}) && h.isOverdue() {
 		found = verdict{unverifiedReceipt, "the chain's index did not show the supplier's submission."}
 	}
-	return cmp.Or(b.hires.update(ctx, key, func(h *hire) { h.Verdict = cmp.Or(h.Verdict, found) }), err)
+	if found == (verdict{}) {
+		return err
+	}
+	return b.update(ctx, key, func(h *hire) { h.Verdict = cmp.Or(h.Verdict, found) })
 }
 
 // judge gives no verdict while the chain does not show enough.

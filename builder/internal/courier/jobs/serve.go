@@ -61,6 +61,9 @@ func (j served) IsOpen() bool {
 	return j.takesPlace() || j.Stage == submitting || j.Stage == delivered && j.Escrow.isLive()
 }
 
+// label is not the id, which is all that it takes to fetch the result.
+func (j served) label() string { return j.Receipt.Escrow.String() }
+
 func (j served) takesPlace() bool { return j.Stage == claiming || j.Stage == working }
 
 // output is what a job's work gave.
@@ -99,7 +102,7 @@ func NewSupplier(c *courier.Courier, log *slog.Logger) *Supplier {
 		client: client{c}, log: log, outputs: journal.NewTable[output](c.Journal, "served-outputs"),
 		checks: make(chan struct{}, maxChecks), busy: map[string]cardano.OutRef{},
 	}
-	s.jobs = newDriver(c.Journal, "served", task[served]{s.isDue, s.advance, chainPause})
+	s.jobs = newDriver(c.Journal, "served", log, task[served]{s.isDue, s.advance, chainPause})
 	return s
 }
 
@@ -124,24 +127,20 @@ func (s *Supplier) isDue(j served) bool {
 	return j.IsOpen() && (!j.takesPlace() || s.work != nil && j.Offer == s.offer.name())
 }
 
-func (s *Supplier) advance(ctx context.Context, key string, j served) (err error) {
+func (s *Supplier) advance(ctx context.Context, key string, j served) error {
 	if j.takesPlace() {
 		s.occupy(key, j.Receipt.Escrow, false)
 	}
 	switch j.Stage {
 	case claiming:
-		err = s.claim(ctx, key, j)
+		return s.claim(ctx, key, j)
 	case working:
-		err = s.doWork(ctx, key, j)
+		return s.doWork(ctx, key, j)
 	case submitting:
-		err = s.submit(ctx, key, j)
+		return s.submit(ctx, key, j)
 	default:
-		err = s.collect(ctx, key, j)
+		return s.collect(ctx, key, j)
 	}
-	if _, before := s.jobs.watch(key); err != nil && ctx.Err() == nil && fault.CodeOf(err) != fault.CodeOf(before) {
-		s.log.Warn("a job is delayed", "escrow", j.Receipt.Escrow, "stage", j.Stage, "error", err)
-	}
-	return err
 }
 
 // occupy gives a job a place. A new job gets one only within the limit.

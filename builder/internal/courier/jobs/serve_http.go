@@ -181,8 +181,23 @@ func (s *Supplier) checkEscrow(ctx context.Context, j served) (err error) {
 		return errBusy
 	}
 	arguments := s.claimArguments(j)
-	if arguments.Payer, err = s.Wallet(ctx); err == nil {
-		_, err = courier.Ask[struct{}](ctx, s.Builder, buildTool+"claim", arguments)
+	if arguments.Payer, err = s.Wallet(ctx); err != nil {
+		return err
+	}
+	claim, err := courier.Ask[struct {
+		CBOR cardano.Hex `json:"txCbor"`
+	}](ctx, s.Builder, buildTool+"claim", arguments)
+	if err != nil {
+		return err
+	}
+	// A buyer retries, and a few claims that were held would stop the signer for the other jobs too.
+	review, err := courier.Ask[struct {
+		Findings []struct {
+			Message string `json:"message"`
+		} `json:"findings"`
+	}](ctx, s.Signer, "vector_signer_decode_transaction", claim)
+	if len(review.Findings) > 0 {
+		return fault.New(codeHeld, "the signer would not sign a claim unattended: %s", review.Findings[0].Message)
 	}
 	return err
 }

@@ -24,13 +24,13 @@ func (s *Supplier) claimArguments(j served) claimArguments {
 	return claimArguments{Escrow: j.Receipt.Escrow, Advert: j.Advert, PromptHash: j.Receipt.PromptHash, WorkMS: s.offer.Timeout.Milliseconds()}
 }
 
-func stepOf(j served, name string) courier.Step {
+func (s *Supplier) step(ctx context.Context, j served, name string) courier.Step {
 	ref := j.Receipt.Escrow.String()
-	return courier.Step{Key: "escrow/" + name + "/" + ref, Tool: buildTool + name, Reason: "To " + name + " escrow " + ref, Settles: true}
+	return courier.Step{Key: "escrow/" + name + "/" + ref, Tool: buildTool + name, Reason: "To " + name + " escrow " + ref, Settles: true, Check: s.paysOnly(ctx, j.mayMove)}
 }
 
 func (s *Supplier) claim(ctx context.Context, key string, j served) error {
-	step := stepOf(j, "claim")
+	step := s.step(ctx, j, "claim")
 	out, err := run(ctx, s.client, step, s.claimArguments(j), stepWait)
 	if err != nil && ctx.Err() == nil {
 		out, _ = s.Withdraw(ctx, step) // the next round tries again
@@ -95,7 +95,7 @@ func (s *Supplier) workWithin(ctx context.Context, j served, limit time.Duration
 
 // submit goes on trying until the chain shows that it is too late.
 func (s *Supplier) submit(ctx context.Context, key string, j served) error {
-	step := stepOf(j, "submit")
+	step := s.step(ctx, j, "submit")
 	out, err := s.runSubmit(ctx, key, j, step)
 	if err != nil && ctx.Err() == nil {
 		now, _ := s.look(ctx, j.Escrow) // the next round looks again
@@ -146,5 +146,6 @@ func (s *Supplier) collect(ctx context.Context, key string, j served) error {
 		}
 		return err
 	}
-	return settler{client: s.client, takes: func(now standing) bool { return now.Next == release }, record: record}.follow(ctx, j.Escrow)
+	isSilent := func(now standing) bool { return now.Next == release }
+	return settler{client: s.client, takes: isSilent, check: s.paysOnly(ctx, mayRelease), record: record}.follow(ctx, j.Escrow)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
 // settler ends escrows for one side.
@@ -17,12 +18,13 @@ type settler struct {
 	// takes reports whether this side takes the next action now. Accepting needs the keys.
 	takes func(standing) bool
 	keys  []string
+	check func(*tx.Tx) error
 	// record applies an edit to the job's escrow in the journal.
 	record func(func(*escrow)) error
 }
 
 func (s settler) step(e escrow, a action) courier.Step {
-	step := courier.Step{Key: fmt.Sprintf("escrow/%s/%d/%s", a, e.Settlements, e.Ref), Tool: buildTool + string(a), Reason: fmt.Sprintf("To %s escrow %s", a, e.Ref), Settles: true}
+	step := courier.Step{Key: fmt.Sprintf("escrow/%s/%d/%s", a, e.Settlements, e.Ref), Tool: buildTool + string(a), Reason: fmt.Sprintf("To %s escrow %s", a, e.Ref), Settles: true, Check: s.check}
 	if a == accept {
 		step.Keys = s.keys
 	}
@@ -78,12 +80,17 @@ func (s settler) take(ctx context.Context, e escrow, now standing) error {
 		}
 		e.Settling = now.Next
 	}
+	// Only a hosted builder's word says that the last one spent a copy, or that a signed one is dead.
+	const maxHostedSettlements = 3
+	if s.Hosted && e.Settlements >= maxHostedSettlements {
+		return errMismatch
+	}
 	step := s.step(e, e.Settling)
 	out, err := run(ctx, s.client, step, e.locator, stepWait)
 	if out.Status == courier.Confirmed {
 		return s.confirmed(e, out, now.Evidence != "ambiguous" && !out.Repeated)
 	}
-	if fault.CodeOf(err) == courier.CodeCannotConfirm {
+	if fault.CodeOf(err) == courier.CodeCannotConfirm && !s.Hosted {
 		_, _ = s.Withdraw(ctx, step) // forgets the dead transactions, so that the next round may sign another
 	}
 	return cmp.Or(err, out.Trouble)

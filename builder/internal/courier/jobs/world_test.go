@@ -186,6 +186,8 @@ func (p *process) sign(_ context.Context, name string, arguments []byte) (jsonte
 		return fmt.Appendf(nil, `{"address":%q,"network":"devnet"}`, p.owner.Address), nil
 	case "get_public_key":
 		return fmt.Appendf(nil, `{"publicKey":"%x","keyHash":%q}`, key[:], p.owner.KeyHash), nil
+	case "decode_transaction":
+		return []byte(`{"verdict":"sign"}`), nil
 	case "sign_receipt":
 		message, err := in.Receipt.Message()
 		return fmt.Appendf(nil, `{"signature":%q}`, p.owner.SignBytes(message)), err
