@@ -16,7 +16,7 @@ import (
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated part of docs/tools.md")
+var update = flag.Bool("update", false, "rewrite the generated part of docs/tools.md, and make any missing stored journal")
 
 const generatedMark = "<!-- The rest is written by `make docs`. -->\n"
 
