@@ -58,8 +58,10 @@ type served struct {
 
 // IsOpen implements journal.Job.
 func (j served) IsOpen() bool {
-	return j.takesPlace() || j.Stage == submitting || j.Stage == delivered && j.Escrow.isLive()
+	return j.isRunning() || j.Stage == delivered && j.Escrow.isLive()
 }
+
+func (j served) isRunning() bool { return j.takesPlace() || j.Stage == submitting }
 
 // label is not the id, which is all that it takes to fetch the result.
 func (j served) label() string { return j.Receipt.Escrow.String() }

@@ -29,6 +29,8 @@ const (
 	checksPerSecond = 20
 	// claimWait ends before a buyer stops waiting for the job's id.
 	claimWait = supplier.SendTimeout - 10*time.Second
+	// pollWait lets a poll give the result the moment that it is ready. Buyers allow one 20 s.
+	pollWait = 8 * time.Second
 )
 
 // Handler serves the template's protocol.
@@ -209,7 +211,7 @@ func (s *Supplier) showJob(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, fault.New(supplier.InvalidJobID, "that is not a job's id."), cardano.OutRef{})
 		return
 	}
-	j, err := s.jobs.Get(r.Context(), s.keyOfJob(id))
+	j, err := s.jobs.await(r.Context(), s.keyOfJob(id), time.Now().Add(pollWait), func(j served) bool { return !j.isRunning() })
 	var (
 		out   output
 		found bool
@@ -228,7 +230,7 @@ func (s *Supplier) showJob(w http.ResponseWriter, r *http.Request) {
 		_, problem := problemOf(j.Failure, escrow)
 		problem.Status = supplier.JobFailed
 		reply(w, http.StatusBadGateway, problem)
-	case j.takesPlace() || j.Stage == submitting:
+	case j.isRunning():
 		reply(w, http.StatusAccepted, supplier.Progress{Status: supplier.JobRunning, Escrow: escrow})
 	default:
 		s.refuse(w, fault.New(supplier.JobNotFound, "there is no such job, or its result is no longer kept."), escrow)

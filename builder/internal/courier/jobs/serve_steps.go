@@ -142,7 +142,7 @@ func (s *Supplier) collect(ctx context.Context, key string, j served) error {
 			s.jobs.wake(key)
 		}
 		if changed && !after.IsOpen() {
-			s.log.Info("a job is settled", "escrow", j.Escrow.Ref, "state", after.Escrow.State, "earned", after.Escrow.paid())
+			s.log.Info("a job is settled", "escrow", j.Escrow.Ref, "state", after.Escrow.State, "earned", after.Escrow.paid().String())
 		}
 		return err
 	}

@@ -140,7 +140,7 @@ func TestABuyerWhoReturnsTooLateIsToldOfTheLostBond(t *testing.T) {
 		p.hire(job("a"), jobs.Pending)
 		p.kill()
 		time.Sleep(15 * time.Minute)
-		report := w.start(buyer).askAgain("a", jobs.Done)
+		report := w.start(buyer).askAgain(jobs.Done)
 		assert.Equal(t, []string{"JOB A", "valid"}, []string{report.Result, report.Receipt})
 		w.assertSettled(report, jobs.Released)
 	})

@@ -233,9 +233,10 @@ func (p *process) hire(arguments args, status jobs.Status) jobs.Report {
 	return report
 }
 
-func (p *process) askAgain(key string, status jobs.Status) jobs.Report {
+// askAgain asks about the job "a" by its key alone.
+func (p *process) askAgain(status jobs.Status) jobs.Report {
 	p.t.Helper()
-	return p.hire(args{"idempotencyKey": key}, status)
+	return p.hire(args{"idempotencyKey": "a"}, status)
 }
 
 // do takes one of the marketplace's builds to a block, as a party that follows no rules would.
