@@ -41,9 +41,10 @@ func (b *Buyer) post(ctx context.Context, key string, h hire) error {
 	case err == nil || ctx.Err() != nil:
 		return out.Trouble
 	}
+	tried := h.PostBy
 	return b.hires.update(ctx, key, func(h *hire) {
 		switch {
-		case !h.Posting:
+		case !h.Posting || !h.PostBy.Equal(tried): // a newer call gets a try of its own
 		case out.Status == courier.Held && !out.Signed:
 			h.Posting, h.Hold = false, hold{out.Hold.Reason, out.Hold.Command}
 		default:

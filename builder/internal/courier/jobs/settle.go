@@ -24,7 +24,10 @@ type settler struct {
 }
 
 func (s settler) step(e escrow, a action) courier.Step {
-	step := courier.Step{Key: fmt.Sprintf("escrow/%s/%d/%s", a, e.Settlements, e.Ref), Tool: buildTool + string(a), Reason: fmt.Sprintf("To %s escrow %s", a, e.Ref), Settles: true, Check: s.check}
+	step := courier.Step{
+		Key: fmt.Sprintf("escrow/%s/%d/%s", a, e.Settlements, e.Ref), Tool: buildTool + string(a),
+		Reason: fmt.Sprintf("To %s escrow %s", a, e.Ref), Settles: true, Check: s.check,
+	}
 	if a == accept {
 		step.Keys = s.keys
 	}
@@ -53,6 +56,7 @@ func (s settler) settle(ctx context.Context, e escrow, now standing) error {
 		if out.Status == courier.Confirmed {
 			return s.confirmed(e, out, now.isSpent())
 		}
+		// Our own is awaited, unless the chain shows that someone else's came first.
 		if out.Status != courier.Withdrawn && now.SettledBy.IsZero() || out.TxHash == now.SettledBy {
 			return err
 		}
