@@ -73,7 +73,8 @@ func TestEveryLovelaceIsAccountedForThroughFaultsAndKills(t *testing.T) {
 			serving       = w.serve(busy, failsSome)
 			sellerFunds   = w.balance(seller)
 			chaos, hiring sync.WaitGroup
-			kills, next   atomic.Int32
+			next          atomic.Int32
+			killsBefore   = kills.Load()
 		)
 		buying.Store(w.start(buyer))
 		ctx, calm := context.WithCancel(t.Context())
@@ -82,7 +83,6 @@ func TestEveryLovelaceIsAccountedForThroughFaultsAndKills(t *testing.T) {
 		chaos.Go(func() {
 			every(ctx, 1, 2*time.Minute, func(dice *rand.Rand) {
 				buying.Load().kill()
-				kills.Add(1)
 				time.Sleep(upTo(dice, time.Minute))
 				buying.Store(w.start(buyer))
 				buying.Load().buyer.Resume()
@@ -91,7 +91,6 @@ func TestEveryLovelaceIsAccountedForThroughFaultsAndKills(t *testing.T) {
 		chaos.Go(func() {
 			every(ctx, 2, 2*time.Minute, func(dice *rand.Rand) {
 				serving.kill()
-				kills.Add(1)
 				for serving = nil; serving == nil; serving, _ = w.tryServe(busy, failsSome) {
 					time.Sleep(upTo(dice, 30*time.Second))
 				}
@@ -133,7 +132,7 @@ func TestEveryLovelaceIsAccountedForThroughFaultsAndKills(t *testing.T) {
 			earned, fees = earned+row.Paid, fees+row.Fees
 			assert.False(t, row.IsOpen, "%+v", row)
 		}
-		t.Logf("%d kills; %v; the buyer spent %s, and the seller earned %s less %s", kills.Load(), outcomes, spent, earned, fees)
+		t.Logf("%d kills; %v; the buyer spent %s, and the seller earned %s less %s", kills.Load()-killsBefore, outcomes, spent, earned, fees)
 		assert.Len(t, p.rows(), *simulatedHires)
 		assert.Greater(t, outcomes[string(jobs.Accepted)], *simulatedHires/2)
 		assert.Empty(t, w.escrows())

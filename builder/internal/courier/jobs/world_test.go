@@ -65,13 +65,18 @@ var (
 // site is the supplier of the test that is running. They run one at a time.
 var site atomic.Pointer[http.Handler]
 
+// kills counts the processes killed. Each loses the answers that a supplier was giving.
+var kills atomic.Int32
+
 func TestMain(m *testing.M) {
 	outbound.For(network.DevnetName).Intercept(testbed.InProcess{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		handler := site.Load()
-		if handler == nil {
+		handler, killsBefore := site.Load(), kills.Load()
+		if handler != nil {
+			(*handler).ServeHTTP(w, r)
+		}
+		if handler == nil || kills.Load() != killsBefore {
 			panic(http.ErrAbortHandler)
 		}
-		(*handler).ServeHTTP(w, r)
 	})})
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	os.Exit(m.Run())
@@ -80,8 +85,10 @@ func TestMain(m *testing.M) {
 // world is a devnet on a fake clock, with a buyer and a seller who each have a journal.
 type world struct {
 	*devnet.Devnet
-	t       *testing.T
-	folders map[cardano.Hash28]string
+	t *testing.T
+	// A wallet's processes share one File. Two would wait for each other's lock by sleeping,
+	// which stops the fake clock.
+	journals map[cardano.Hash28]*journal.File
 
 	mu        sync.Mutex
 	processes []*process
@@ -104,9 +111,19 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 			cardano.Output{Address: buyer.Address, Value: cardano.Value{Coin: funds}}, cardano.Output{Address: seller.Address, Value: cardano.Value{Coin: funds}})
 		require.NoError(t, err)
 		go d.Run(t.Context())
-		w := &world{Devnet: d, t: t, folders: map[cardano.Hash28]string{buyer.KeyHash: t.TempDir(), seller.KeyHash: t.TempDir()}}
+		w := &world{Devnet: d, t: t, journals: map[cardano.Hash28]*journal.File{buyer.KeyHash: newJournal(t), seller.KeyHash: newJournal(t)}}
 		defer w.end()
 		test(t, w)
+	})
+}
+
+// newJournal takes nothing from the tasks of a process that was killed.
+func newJournal(t *testing.T) *journal.File {
+	return journal.NewFile(t.TempDir(), func(ctx context.Context) (string, error) {
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return "", errKilled
+		}
+		return "test", nil
 	})
 }
 
@@ -132,12 +149,7 @@ func (w *world) start(owner testbed.Wallet) *process {
 	p := &process{t: w.t, owner: owner}
 	upstreams := testbed.Upstreams("http://devnet")
 	upstreams.Transport = testbed.InProcess{Handler: p.whileAlive(w.Devnet)}
-	file := journal.NewFile(w.folders[owner.KeyHash], func(context.Context) (string, error) {
-		if p.killed.Load() {
-			return "", errKilled
-		}
-		return "test", nil
-	})
+	file := w.journals[owner.KeyHash]
 	client := chain.New(upstreams)
 	k, scripts := kit.New(view.Config{Chain: client.Services(), Journal: journal.NewDisk(file)}), validators.NewSource(client, "")
 	tools := slices.Concat(wallet.Tools(k), marketplace.New(k, identity.NewDirectory(k, scripts), scripts).Tools())
@@ -152,6 +164,7 @@ func (w *world) start(owner testbed.Wallet) *process {
 // kill lets nothing more reach the process's journal, the chain or a buyer.
 func (p *process) kill() {
 	p.killed.Store(true)
+	kills.Add(1)
 	go p.buyer.Close()
 	go p.supplier.Close()
 }
@@ -174,6 +187,9 @@ func (f toolsFunc) Call(ctx context.Context, name string, arguments []byte) (jso
 }
 
 func (p *process) sign(_ context.Context, name string, arguments []byte) (jsontext.Value, error) {
+	if p.killed.Load() {
+		return nil, errKilled
+	}
 	var in struct {
 		CBOR    cardano.Hex     `json:"txCbor"`
 		Receipt receipt.Receipt `json:"receipt"`
