@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 var killedHires = flag.Int("killed-hires", 4, "in how many hires to kill the buyer's builder or the supplier")
@@ -67,7 +68,7 @@ func TestJobsSettlesWhatAStoppedBuilderLeft(t *testing.T) {
 
 func TestAVaultPaysForHires(t *testing.T) {
 	if os.Getenv("VECTOR_SCRIPTS_DIR") != "" {
-		t.Skip("its delegation is written for the stand-in validators")
+		skiptest.Because(t, "its delegation is written for the stand-in validators")
 	}
 	buyer := newCourierStage(t, instantBlocks, false)
 	owner := buyer.withNewSigner()

@@ -41,6 +41,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/receipt"
 	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
@@ -99,7 +100,7 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
 	require.NoError(t, err)
 	if genesis.Network.Deployment.Market.Escrow.IsZero() {
-		t.Skip("VECTOR_SCRIPTS_DIR holds testnet's validators, which have no marketplace")
+		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which have no marketplace")
 	}
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(testbed.GoldenTime))
