@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime/debug"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/courier/link"
@@ -17,6 +18,10 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/serve/toolsets"
 	"github.com/vectormcp/vector-mcp/pkg/version"
 )
+
+// softMemoryLimit has garbage collected sooner once the heap is large. Go would otherwise
+// let the copies of a very large wallet take twice the memory that they need.
+const softMemoryLimit = 384 << 20
 
 func serve(ctx context.Context, f *flags) error {
 	signs := f.signer != link.Target{}
@@ -63,6 +68,9 @@ func serve(ctx context.Context, f *flags) error {
 		return err
 	}
 	defer s.close()
+	if os.Getenv("GOMEMLIMIT") == "" && s.devnet == nil {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	sets := catalogue(s)
 	offered, err := toolsets.Select(sets, settings.Toolsets)
 	if err != nil {
