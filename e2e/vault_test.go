@@ -18,6 +18,12 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
+// deployment is that of the stand-ins, or of the validators in VECTOR_SCRIPTS_DIR.
+func (s stage) deployment() network.Deployment {
+	found, _ := network.ByStart(s.chain.Query("queryNetwork/startTime", nil).Time())
+	return found.Deployment
+}
+
 // putRecord creates a record without running its validator, and gives its id.
 func (s stage) putRecord(contract network.Contract, datum []byte) cardano.Hash32 {
 	id := cardano.Sum32(datum)
@@ -29,7 +35,7 @@ func (s stage) putRecord(contract network.Contract, datum []byte) cardano.Hash32
 // putAgent lists the signer's key of that name, and gives the agent's id and the key's hash.
 func (s stage) putAgent(name string, purpose records.Purposes, capabilities ...string) (cardano.Hash32, cardano.Hash28) {
 	key := cardano.Must[records.PublicKey](s.signer.OK("vector_signer_get_public_key", harness.Args{"key": name}).Get("publicKey").Str)
-	return s.putRecord(network.Devnet.Deployment.Identity.Registry, records.Encode(records.Identity{
+	return s.putRecord(s.deployment().Identity.Registry, records.Encode(records.Identity{
 		Controller: key, Profile: records.Profile{Name: name, Capabilities: capabilities},
 		Keys:    []records.IdentityKey{{Key: string(key[:]), Purposes: purpose}},
 		Parties: []records.Party{{Signer: records.Signer{Kind: records.SignerController}}},
@@ -38,7 +44,7 @@ func (s stage) putAgent(name string, purpose records.Purposes, capabilities ...s
 
 // putHiringDelegation lets a buyer's key lock 5 AP3X at a time, and 10 in an hour.
 func (s stage) putHiringDelegation(buyer stage, delegateKey string) cardano.Hash32 {
-	deployment := network.Devnet.Deployment
+	deployment := s.deployment()
 	buyerID, buyerKey := buyer.putAgent(delegateKey, records.ForDelegation)
 	ownerKey, _ := s.wallet.PaymentKey()
 	return s.putRecord(deployment.Identity.Delegation, records.Encode(records.Delegation{
