@@ -28,13 +28,15 @@ const (
 
 var metaBucket, versionKey = []byte("meta"), []byte("version")
 
+// inProcess is where the goroutines of one process wait for a journal, whichever File they
+// use, since bbolt would sleep and poll for its lock.
+var inProcess sync.RWMutex
+
 // File is one chain's journal on disk. Any number of processes share it: each use opens
 // it afresh behind bbolt's file lock, and a change is durable once it returns.
 type File struct {
 	folder  string
 	chainID func(context.Context) (string, error)
-	// bbolt polls for its lock, so goroutines of one process wait here instead.
-	mu sync.RWMutex
 }
 
 // NewFile does no I/O. chainID names the chain in letters, digits and hyphens. It is
@@ -49,8 +51,8 @@ func (f *File) read(ctx context.Context, run func(*bbolt.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	f.mu.RLock()
-	defer f.mu.RUnlock()
+	inProcess.RLock()
+	defer inProcess.RUnlock()
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -62,8 +64,8 @@ func (f *File) write(ctx context.Context, run func(*bbolt.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	inProcess.Lock()
+	defer inProcess.Unlock()
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
 			return unavailable(path, err)
