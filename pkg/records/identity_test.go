@@ -24,15 +24,18 @@ type datumVector struct {
 	Type  string      `json:"type"`
 	CBOR  cardano.Hex `json:"cbor"`
 	Value struct {
-		Name       string             `json:"name"`
-		Controller records.PublicKey  `json:"controller"`
-		CreatedAt  records.Timestamp  `json:"created_at"`
-		Digest     cardano.Hash32     `json:"digest"`
-		IssuerID   *cardano.Hash32    `json:"issuer_id"`
-		ValidUntil *records.Timestamp `json:"valid_until"`
-		Actions    []string           `json:"actions"`
-		NotAfter   records.Timestamp  `json:"not_after"`
-		Remaining  int64              `json:"remaining"`
+		Name        string             `json:"name"`
+		Controller  records.PublicKey  `json:"controller"`
+		CreatedAt   records.Timestamp  `json:"created_at"`
+		Digest      cardano.Hash32     `json:"digest"`
+		IssuerID    *cardano.Hash32    `json:"issuer_id"`
+		ValidUntil  *records.Timestamp `json:"valid_until"`
+		Actions     []string           `json:"actions"`
+		NotAfter    records.Timestamp  `json:"not_after"`
+		Remaining   int64              `json:"remaining"`
+		Kind        string             `json:"kind"`
+		Spent       uint64             `json:"spent"`
+		PeriodStart records.Timestamp  `json:"period_start"`
 	} `json:"value"`
 }
 
@@ -49,6 +52,10 @@ type identityVectors struct {
 	Mainnet   cases[datumVector] `json:"mainnet"`
 	Datums    cases[datumVector] `json:"datums"`
 	Documents cases[datumVector] `json:"documents"`
+	VaultPay  struct {
+		Before datumVector `json:"before"`
+		After  datumVector `json:"after"`
+	} `json:"vaultPay"`
 	Redeemers cases[struct {
 		Type string      `json:"type"`
 		CBOR cardano.Hex `json:"cbor"`
@@ -103,7 +110,7 @@ func sameBytes[T any](t *testing.T, datum []byte, decode func([]byte) (T, error)
 
 func TestPublishedDatums(t *testing.T) {
 	vectors, checked := readIdentityVectors(t), 0
-	for _, c := range slices.Concat(vectors.Mainnet.Cases, vectors.Datums.Cases, vectors.Documents.Cases) {
+	for _, c := range slices.Concat(vectors.Mainnet.Cases, vectors.Datums.Cases, vectors.Documents.Cases, []datumVector{vectors.VaultPay.Before, vectors.VaultPay.After}) {
 		switch want := c.Value; c.Type {
 		case "record":
 			got := sameBytes(t, c.CBOR, records.Decode[records.Identity], records.Encode)
@@ -116,12 +123,15 @@ func TestPublishedDatums(t *testing.T) {
 		case "delegation":
 			got := sameBytes(t, c.CBOR, records.Decode[records.Delegation], records.Encode)
 			assert.True(t, slices.Equal(got.Actions, want.Actions) && got.NotAfter == want.NotAfter && got.Remaining == want.Remaining, got)
+		case "vault":
+			got := sameBytes(t, c.CBOR, records.Decode[records.Vault], records.Encode)
+			assert.True(t, got.Returned == (want.Kind == "Returned") && uint64(got.Spent) == want.Spent && got.PeriodStart == want.PeriodStart, got)
 		default:
 			continue
 		}
 		checked++
 	}
-	assert.Equal(t, 11, checked)
+	assert.Equal(t, 15, checked)
 }
 
 func TestPublishedRedeemers(t *testing.T) {
@@ -131,13 +141,14 @@ func TestPublishedRedeemers(t *testing.T) {
 		records.RegisterRedeemer(cardano.OutRef{TxHash: filled("f4")}), records.BurnRedeemer(),
 		records.RevokeAttestationRedeemer(5), records.ContestRedeemer(), records.WithdrawAttestationRedeemer(),
 		records.RegisterRedeemer(cardano.OutRef{TxHash: filled("f5"), Index: 300}), records.BurnRedeemer(),
+		records.PayVaultRedeemer(), records.CloseVaultRedeemer(),
 	}
 	action := records.UpdateIdentity
 	for _, c := range readIdentityVectors(t).Redeemers.Cases {
 		if c.Type == "identitySpend" {
 			assert.Equal(t, action, sameBytes(t, c.CBOR, records.Decode[records.IdentityRedeemer], records.Encode).Action)
 			action++
-		} else if c.Type != "vaultSpend" {
+		} else {
 			assert.Equal(t, c.CBOR, cardano.Hex(others[0]))
 			others = others[1:]
 		}
