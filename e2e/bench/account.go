@@ -3,6 +3,9 @@ package main
 import (
 	"fmt"
 	"maps"
+	"time"
+
+	"github.com/vectormcp/vector-mcp/pkg/network"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -28,18 +31,22 @@ func (a account) run(tool string, args harness.Args, otherKeys ...string) harnes
 	built := a.builder.OK(tool, a.own(args))
 	txHash := built.Get("txHash").Str
 	for i, key := range append(otherKeys, "wallet") {
-		request := harness.Args{"txCbor": built.Get("txCbor").Str, "key": key}
-		if a.owner.Call(signTool, request).Code() == "held" {
-			harness.Check(a.t, runCommand(a.owner.Owner("approve", "--yes", txHash)))
-		}
 		submit := a.builder.Refused // it keeps the witness, and asks for the rest
 		if i == len(otherKeys) {
 			submit = a.builder.OK
 		}
-		submit(submitTool, harness.Args{"txHash": txHash, "witness": a.owner.OK(signTool, request).Get("witness").Str})
+		submit(submitTool, harness.Args{"txHash": txHash, "witness": a.sign(built, key).Get("witness").Str})
 	}
 	a.builder.Await(txHash)
 	return built
+}
+
+func (a account) sign(built harness.Result, key string) harness.Result {
+	request := harness.Args{"txCbor": built.Get("txCbor").Str, "key": key}
+	if a.owner.Call(signTool, request).Code() == "held" {
+		harness.Check(a.t, runCommand(a.owner.Owner("approve", "--yes", built.Get("txHash").Str)))
+	}
+	return a.owner.OK(signTool, request)
 }
 
 func (a account) send(tool string, args harness.Args) (txHash string) {
@@ -89,4 +96,12 @@ func coins(address string, count int) []cardano.Output {
 		outputs[i] = cardano.Output{Address: holder, Value: cardano.NewValue(20*ap3x + amount.Lovelace(i)*1000)}
 	}
 	return outputs
+}
+
+// deployment has the contracts that the chain runs.
+func (a account) deployment() network.Deployment {
+	start, err := time.Parse(time.RFC3339, a.chain.Query("queryNetwork/startTime", nil).Str)
+	harness.Check(a.t, err)
+	found, _ := network.ByStart(start)
+	return found.Deployment
 }

@@ -15,15 +15,22 @@ import (
 
 const passphraseFile = "passphrase"
 
-// seal stores a wallet in a home under a passphrase, and keeps it unlocked until the run ends.
-func (b *bench) seal(home, mnemonic string) harness.Signer {
+// ownerOf gives a home a passphrase, and prepares its owner's commands. Its wallet is
+// locked when the run ends.
+func (b *bench) ownerOf(home string) func(args ...string) *exec.Cmd {
 	harness.Check(b.t, os.WriteFile(filepath.Join(home, passphraseFile), []byte(harness.NewMnemonic(b.t)), 0o600))
 	command := func(args ...string) *exec.Cmd {
 		return harness.Command(home, signerSettings(home), harness.Binary(b.t, "vector-signer"), args...)
 	}
+	b.t.Cleanup(func() { _ = command("lock").Run() }) // it fails only if there is no service to end
+	return command
+}
+
+// seal stores a wallet in a home under a passphrase, and unlocks it.
+func (b *bench) seal(home, mnemonic string) harness.Signer {
+	command := b.ownerOf(home)
 	restore := command("init", "--restore", "--passphrase-file", passphraseFile)
 	restore.Stdin = strings.NewReader(mnemonic)
-	b.t.Cleanup(func() { _ = command("lock").Run() }) // it fails only if there is no service to end
 	harness.Check(b.t, runCommand(restore))
 	b.sealed[home] = true
 	signer := harness.Signer{Client: harness.ConnectStdio(b.t, command()), Home: home, Env: signerSettings(home)}
@@ -82,6 +89,15 @@ func (b *bench) courierRows(tools, commands string) {
 			return b.ownerCommand(strings.Fields(strings.NewReplacer("KEY", b.newKey(), "TO", shop.String(), "CSV", filepath.Base(file)).Replace(line))...)
 		})
 	}
+}
+
+// sweepRow empties a new wallet each time.
+func (b *bench) sweepRow(section string, utxos int) {
+	b.command(section, "vector-builder sweep --yes TO", func(*side) *exec.Cmd {
+		wallet := harness.StartSigner(b.t, fmt.Sprintf("VECTOR_SIGNER_SPEND_LIMIT_PER_TX=%d", fortune), fmt.Sprintf("VECTOR_SIGNER_SPEND_LIMIT_DAILY=%d", fortune))
+		b.chain.Create(coins(wallet.Address, utxos)...)
+		return wallet.Beside(harness.Upstreams(b.chain.URL), "sweep", "--yes", shop.String())
+	})
 }
 
 // waitingRows use a chain that makes a block only when told.

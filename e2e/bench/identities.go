@@ -1,7 +1,15 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json/v2"
+	"errors"
 	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -16,10 +24,10 @@ const identityBuild = "vector_build_identity_"
 // chain, which has as many agents as this one gets identities.
 func (b *bench) identityRows(firstRegistry *side) {
 	b.wholeJob("Register an identity", anyBuild, func(c *conversation) { c.twoCalls(identityBuild+"register", profile()) })
-	b.hireRows()
+	b.hireRows(smallTools, smallCommands)
 	builder := b.chain.Builder()
 	owner, seller := newAccount(b.t, b.chain, builder), newAccount(b.t, b.chain, builder)
-	calls := owner.callsOnOldRecords()
+	calls := append(owner.callsOnOldRecords(), owner.adoption()...)
 	oldEscrows, liveEscrows := marketCalls(owner, seller)
 	b.chain.Advance(91 * 24 * 3600) // past the waits for a recovery, a withdrawal and an escrow's deadlines
 	calls = slices.Concat(calls, oldEscrows, owner.identityCalls(seller.newIdentity()), liveEscrows(), moduleCalls(owner, seller))
@@ -27,20 +35,22 @@ func (b *bench) identityRows(firstRegistry *side) {
 	b.builderTools(smallTools, calls)
 	b.otherTransports(calls)
 	owner.fill(largeCount, 2000)
-	owner.addIdentities(largeCount)
+	rival := newAccount(b.t, b.chain, builder)
+	rival.crowdMarket(rival.addIdentities(largeCount)[:largeMarket])
 	b.builderTools(largeTools, calls)
 	b.growthGoal("Search of 10,000 identities after a new block, against the first registry", 1.5, func() [2]*job {
 		return [2]*job{searchAfterABlock(firstRegistry), searchAfterABlock(b.sides[0])}
 	})
+	b.hireRows(largeTools, largeCommands)
 }
 
 // newIdentity has a guardian, and a key for delegations.
-func (a account) newIdentity() harness.Args {
-	return harness.Args{"did": a.run(identityBuild+"register", harness.Args{
+func (a account) newIdentity(more ...harness.Args) harness.Args {
+	return harness.Args{"did": a.run(identityBuild+"register", with(harness.Args{
 		"name": "Clerk", "capabilities": []string{capability}, "controller": a.publicKey("wallet"),
 		"keys":    []harness.Args{{"key": a.publicKey("wallet"), "purposes": []string{"assertion", "transaction", "delegation"}}},
 		"parties": []harness.Args{{"role": "Accountable", "signer": "controller"}, {"role": "Guardian", "signer": a.publicKey("party-0")}},
-	}, "party-0").Get("did").Str}
+	}, more...), "party-0").Get("did").Str}
 }
 
 func (a account) claim(subject harness.Args) harness.Args {
@@ -66,6 +76,37 @@ func (a account) callsOnOldRecords() []call {
 		{identityBuild + "recovery_complete", "", a.own(recovering), built},
 		{"vector_build_attestation_withdraw", "", a.own(revoked), built},
 	}
+}
+
+// adoption moves an agent from the first registry. The deployed validator takes only the
+// identifiers of mainnet's list, so without that list there is no row.
+func (a account) adoption() []call {
+	ids, registry := []cardano.Hash32{document}, a.deployment().Registry
+	if folder := os.Getenv("VECTOR_SCRIPTS_DIR"); folder != "" {
+		list, err := os.ReadFile(filepath.Join(folder, "allowlist-ids.json"))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		harness.Check(a.t, cmp.Or(err, json.Unmarshal(list, &ids)))
+	}
+	outputs := make([]cardano.Output, len(ids))
+	for i, id := range ids {
+		if outputs[i] = firstAgent(records.DID{Policy: registry, Name: id}, keyOf(a.owner.Address), "Old"); i > 0 {
+			outputs[i].Address = shop // the proof needs its token's mint, and searches must not find it
+		}
+	}
+	a.chain.Create(outputs...)
+	return []call{{identityBuild + "adopt", "", a.own(harness.Args{"did": records.DID{Policy: registry, Name: ids[0]}, "controller": a.publicKey("wallet")}), built}}
+}
+
+// cosigning asks a delegate whose server has its signature ready.
+func (a account) cosigning() call {
+	var signed harness.Result
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"transaction":%q}`, fenced(signed)) }))
+	a.t.Cleanup(server.Close)
+	delegation := a.builder.OK("vector_build_delegation_delegate", a.own(a.delegationTo(a.newIdentity(harness.Args{"endpoint": server.URL}))))
+	signed = a.sign(delegation, "wallet")
+	return call{"vector_delegation_request_cosign", "", harness.Args{"txCbor": delegation.Get("txCbor").Str}, "Witness"}
 }
 
 func (a account) delegationTo(delegate harness.Args) harness.Args {
@@ -108,6 +149,7 @@ func (a account) identityCalls(stranger harness.Args) []call {
 		{"vector_build_attestation_contest", "", a.own(attestation, harness.Args{"uri": "ipfs://reply", "sha256": document}), built},
 		{"vector_build_attestation_revoke", "", a.own(attestation), built},
 		{"vector_build_delegation_delegate", "", a.own(a.delegationTo(stranger)), built},
+		a.cosigning(),
 	}
 }
 
@@ -126,16 +168,18 @@ func moduleCalls(a, proposer account) []call {
 	}
 }
 
-// addIdentities adds strangers' identities, with the profiles of the first registry's agents.
-func (a account) addIdentities(count int) {
+// addIdentities adds identities with the profiles of the first registry's agents.
+func (a account) addIdentities(count int) (ids []cardano.Hash32) {
 	address, policy, datum := a.recordIn(a.send(identityBuild+"register", with(profile(), harness.Args{"controller": a.publicKey("wallet")})))
 	identity, err := records.Decode[records.Identity](datum)
 	harness.Check(a.t, err)
 	outputs := make([]cardano.Output, count)
 	for i := range outputs {
 		identity.Profile = forecaster(fmt.Sprint("Agent ", i))
-		token := cardano.Token{Asset: records.Token(policy, cardano.Sum32([]byte(identity.Name))), Quantity: 1}
+		ids = append(ids, cardano.Sum32([]byte(identity.Name)))
+		token := cardano.Token{Asset: records.Token(policy, ids[i]), Quantity: 1}
 		outputs[i] = cardano.Output{Address: address, Value: cardano.NewValue(records.IdentityDeposit, token), Datum: records.Encode(identity)}
 	}
 	a.chain.Create(outputs...)
+	return ids
 }

@@ -57,6 +57,8 @@ func main() {
 		}
 		b.walletRows()
 		b.signerRows()
+		b.sweepRow(smallCommands, smallCount)
+		b.sweepRow(largeCommands, largeCount)
 		// Testnet, whose contracts the other side uses, has no identities or marketplace.
 		harness.Check(t, os.Setenv("VECTOR_SCRIPTS_DIR", *scripts))
 		firstRegistry := b.sides[0]
@@ -119,6 +121,8 @@ func (b *bench) signerRows() {
 	b.importCommand(usual)
 	usual.sealed, large.sealed = true, true
 	b.signGoals(" from today, sealed", usual, large)
+	b.sealedCommands(smallCommands, small)
+	b.sealedCommands(largeCommands, large)
 }
 
 func (b *bench) wants(section, name string) bool { return b.only.MatchString(section + "/" + name) }

@@ -71,13 +71,18 @@ func (w *world) addAgents(total int) {
 	for ; w.agents < total; w.agents++ {
 		name := fmt.Sprint("Agent ", w.agents)
 		did := records.NewDID(w.idler.Policy, cardano.OutRef{TxHash: cardano.Sum32([]byte(name))})
-		outputs = append(outputs, cardano.Output{
-			Address: cardano.ScriptAddress(did.Policy),
-			Value:   cardano.NewValue(records.AgentDeposit, cardano.Token{Asset: did.Asset(), Quantity: 1}),
-			Datum:   records.Encode(records.Agent{Owner: records.Key(cardano.Sum28([]byte(name))), Profile: forecaster(name), RegisteredAt: 1_750_000_000_000}),
-		})
+		outputs = append(outputs, firstAgent(did, cardano.Sum28([]byte(name)), name))
 	}
 	w.chain.Create(outputs...)
+}
+
+// firstAgent is a record of the first registry.
+func firstAgent(did records.DID, owner cardano.Hash28, name string) cardano.Output {
+	return cardano.Output{
+		Address: cardano.ScriptAddress(did.Policy),
+		Value:   cardano.NewValue(records.AgentDeposit, cardano.Token{Asset: did.Asset(), Quantity: 1}),
+		Datum:   records.Encode(records.Agent{Owner: records.Key(owner), Profile: forecaster(name), RegisteredAt: 1_750_000_000_000}),
+	}
 }
 
 func forecaster(name string) records.Profile {
@@ -107,4 +112,9 @@ func (w *world) copyProposal(count int) {
 
 func addressOf(name string) cardano.Address {
 	return cardano.EnterpriseAddress(cardano.Sum28([]byte(name)))
+}
+
+func keyOf(address string) cardano.Hash28 {
+	key, _ := cardano.Must[cardano.Address](address).PaymentKey()
+	return key
 }
