@@ -6,11 +6,11 @@ require (
 	github.com/blinklabs-io/gouroboros v0.220.4
 	github.com/blinklabs-io/plutigo v0.12.1
 	github.com/fxamacker/cbor/v2 v2.10.0
+	github.com/gomodule/redigo v1.9.3
 	github.com/hashicorp/go-envparse v0.1.0
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/mark3labs/mcp-go v1.10.0
 	github.com/prometheus/client_golang v1.25.0
-	github.com/redis/go-redis/v9 v9.24.1
 	github.com/rhnvrm/simples3 v0.11.1
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2
 	github.com/vectormcp/vector-mcp/pkg v0.0.0
@@ -51,7 +51,6 @@ require (
 	github.com/utxorpc/go-codegen v0.19.2 // indirect
 	github.com/x448/float16 v0.8.4 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
-	go.uber.org/atomic v1.12.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/crypto v0.61.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect

@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/vectormcp/vector-mcp/pkg/userdir"
 )
 
@@ -36,7 +34,7 @@ type Config struct {
 	Access  Access
 	Limits  Limits
 	// Redis is nil for a builder that works alone.
-	Redis *redis.Options
+	Redis *Redis
 	Log   Log
 	// RemoteToken is what a relay shows to the remote builder.
 	RemoteToken string
@@ -95,7 +93,7 @@ func Load(source Source, transport Transport) (Config, error) {
 		Module:         r.module(),
 		Access:         r.access(),
 		Limits:         r.limits(transport == Stdio || chain.IsDevnet()),
-		Redis:          one(r, "VECTOR_REDIS_URL", nil, redisURL),
+		Redis:          one(r, "VECTOR_REDIS_URL", nil, ParseRedis),
 		Log: Log{
 			Level: one(r, "VECTOR_LOG_LEVEL", slog.LevelInfo, logLevel),
 			JSON:  one(r, "VECTOR_LOG_FORMAT", "text", oneOf("text", "json")) == "json",
@@ -167,14 +165,6 @@ func absolutePath(path string) (string, error) {
 		return "", errors.New("must be an absolute path")
 	}
 	return path, nil
-}
-
-func redisURL(text string) (*redis.Options, error) {
-	options, err := redis.ParseURL(text)
-	if err != nil {
-		return nil, errors.New("must be a URL such as redis://host:6379/0, or rediss:// for TLS")
-	}
-	return options, nil
 }
 
 func logLevel(text string) (level slog.Level, err error) {

@@ -69,13 +69,24 @@ func TestPartlyOverriddenURLsStayOnOneChain(t *testing.T) {
 	require.ErrorContains(t, err, "VECTOR_SUBMIT_URL: is missing")
 }
 
+func TestRedisURLs(t *testing.T) {
+	for url, want := range map[string]config.Redis{
+		"redis://":                     {Network: "tcp", Address: "localhost:6379"},
+		"redis://:p%40ss@[::1]/2":      {Network: "tcp", Address: "[::1]:6379", Password: "p@ss", Database: 2},
+		"rediss://u:p@cache:6380?db=3": {Network: "tcp", Address: "cache:6380", TLS: true, Username: "u", Password: "p", Database: 3},
+		"unix://u:p@/run/r.sock?db=1":  {Network: "unix", Address: "/run/r.sock", Username: "u", Password: "p", Database: 1},
+	} {
+		assert.Equal(t, &want, load(t, env{"VECTOR_REDIS_URL": url}).Redis, url)
+	}
+}
+
 func TestAMalformedSettingIsNamedAndNotQuoted(t *testing.T) {
 	for name, values := range map[string][]string{
 		"PORT":                         {"s3cret", "65536", "-1", "80.5"},
 		"HOST":                         {"http://s3cret", "s3cret:3000"},
 		"VECTOR_NETWORK":               {"s3cret"},
 		"VECTOR_OGMIOS_URL":            {"ws://s3cret", "s3cret:1337", "http://a,http://u:s3cret@b:x", ","},
-		"VECTOR_REDIS_URL":             {"redis://u:s3cret@host:x", "http://s3cret"},
+		"VECTOR_REDIS_URL":             {"redis://u:s3cret@host:x", "http://s3cret", "redis://host/s3cret", "redis://host?password=s3cret", "unix://s3cret"},
 		"MCP_AUTH_TOKENS":              {", ,"},
 		"VECTOR_RATE_LIMIT_PER_MINUTE": {"0", "1e3"},
 		"VECTOR_MAX_AWAITS_PER_CALLER": {"0"},

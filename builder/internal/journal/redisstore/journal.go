@@ -6,7 +6,7 @@ import (
 	"encoding/json/v2"
 	"slices"
 
-	"github.com/redis/go-redis/v9"
+	"github.com/gomodule/redigo/redis"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -16,7 +16,7 @@ import (
 //go:embed journal.lua
 var journalSource string
 
-var journalScript = redis.NewScript(journalSource)
+var journalScript = redis.NewScript(0, journalSource)
 
 // store writes to Redis and to its own memory, and reads from both. Without
 // Redis it misses other replicas' transactions. A build may then pick an input

@@ -6,14 +6,13 @@ package redisstore
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/maintnotifications"
+	"github.com/gomodule/redigo/redis"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
@@ -23,7 +22,8 @@ const Unavailable fault.Code = "store_unavailable"
 const (
 	timeout = time.Second
 	// cooldown keeps a hung Redis from adding its timeout to every call.
-	cooldown = 2 * time.Second
+	cooldown       = 2 * time.Second
+	maxConnections = 32
 )
 
 var errCoolingDown = errors.New("redis failed a moment ago")
@@ -33,30 +33,44 @@ type Observer func(upstream string, code fault.Code, took time.Duration)
 
 // Client is the connection that the stores share. It dials on first use.
 type Client struct {
-	redis   *redis.Client
+	pool    *redis.Pool
 	observe Observer
 	// retryAt is nil while Redis works.
 	retryAt atomic.Pointer[time.Time]
 }
 
 // New does no I/O.
-func New(options redis.Options, observe Observer) *Client {
-	// A script that timed out may have run, so it is never sent again.
-	options.MaxRetries, options.DialerRetries, options.ContextTimeoutEnabled = -1, 1, true
-	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	return &Client{redis: redis.NewClient(&options), observe: observe}
+func New(server config.Redis, observe Observer) *Client {
+	return &Client{observe: observe, pool: &redis.Pool{
+		MaxIdle: maxConnections, MaxActive: maxConnections, Wait: true,
+		DialContext: func(ctx context.Context) (redis.Conn, error) {
+			return redis.DialContext(ctx, server.Network, server.Address, redis.DialUseTLS(server.TLS), redis.DialTLSHandshakeTimeout(timeout),
+				redis.DialUsername(server.Username), redis.DialPassword(server.Password), redis.DialDatabase(server.Database))
+		},
+		// A script that failed may have run, so it is never sent again. An idle connection
+		// is therefore tried first: Redis may have restarted, or closed it.
+		TestOnBorrowContext: func(ctx context.Context, connection redis.Conn, lastUsed time.Time) error {
+			if time.Since(lastUsed) < cooldown/2 {
+				return nil
+			}
+			return ping(ctx, connection)
+		},
+	}}
 }
 
 // Close releases the connections.
-func (c *Client) Close() error { return c.redis.Close() }
+func (c *Client) Close() error { return c.pool.Close() }
 
 // Ping reports whether Redis answers.
-func (c *Client) Ping(ctx context.Context) error {
-	return c.Do(ctx, func(ctx context.Context, connection *redis.Client) error { return connection.Ping(ctx).Err() })
+func (c *Client) Ping(ctx context.Context) error { return c.Do(ctx, ping) }
+
+func ping(ctx context.Context, connection redis.Conn) error {
+	_, err := redis.DoContext(connection, ctx, "PING")
+	return err
 }
 
 // Do runs one request, even for a caller that has gone: a submission must be recorded.
-func (c *Client) Do(ctx context.Context, request func(context.Context, *redis.Client) error) error {
+func (c *Client) Do(ctx context.Context, request func(context.Context, redis.Conn) error) error {
 	start := time.Now()
 	if at := c.retryAt.Load(); at != nil {
 		// After the cooldown, one call finds out for all.
@@ -66,7 +80,12 @@ func (c *Client) Do(ctx context.Context, request func(context.Context, *redis.Cl
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	if err := request(ctx, c.redis); err != nil {
+	connection, err := c.pool.GetContext(ctx)
+	if err == nil {
+		defer connection.Close()
+		err = request(ctx, connection)
+	}
+	if err != nil {
 		c.observe("redis", Unavailable, time.Since(start))
 		if c.retryAt.Swap(new(time.Now().Add(cooldown))) == nil {
 			slog.ErrorContext(ctx, "redis is down; this replica works from its own memory", "error", err)
@@ -82,18 +101,9 @@ func (c *Client) Do(ctx context.Context, request func(context.Context, *redis.Cl
 
 // run runs a script that returns a list of strings.
 func (c *Client) run(ctx context.Context, script *redis.Script, args ...any) (reply []string, err error) {
-	err = c.Do(ctx, func(ctx context.Context, connection *redis.Client) error {
-		reply, err = script.Run(ctx, connection, nil, args...).StringSlice()
+	err = c.Do(ctx, func(ctx context.Context, connection redis.Conn) error {
+		reply, err = redis.Strings(script.DoContext(ctx, connection, args...))
 		return err
 	})
 	return reply, err
-}
-
-// go-redis has one logger for the process, which would otherwise write bare lines to stderr.
-func init() { redis.SetLogger(debugLog{}) }
-
-type debugLog struct{}
-
-func (debugLog) Printf(ctx context.Context, format string, args ...any) {
-	slog.DebugContext(ctx, fmt.Sprintf(format, args...))
 }

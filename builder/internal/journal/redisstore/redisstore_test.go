@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/journal"
 	"github.com/vectormcp/vector-mcp/builder/redistest"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -16,7 +16,7 @@ import (
 
 func connect(t *testing.T, url string) *Client {
 	t.Helper()
-	options, err := redis.ParseURL(url)
+	options, err := config.ParseRedis(url)
 	require.NoError(t, err)
 	client := New(*options, func(string, fault.Code, time.Duration) {})
 	t.Cleanup(func() { _ = client.Close() })
@@ -51,4 +51,13 @@ func TestAHungRedisDelaysOnlyOneCall(t *testing.T) {
 	client := connect(t, "redis://"+silent.Addr().String())
 	require.Error(t, client.Ping(t.Context()))
 	require.ErrorIs(t, client.Ping(t.Context()), errCoolingDown)
+}
+
+func TestARestartOfRedisFailsNoLaterCall(t *testing.T) {
+	server := redistest.Start(t)
+	client := connect(t, server.URL)
+	require.NoError(t, client.Ping(t.Context()))
+	server.Restart(t)
+	time.Sleep(cooldown / 2)
+	require.NoError(t, client.Ping(t.Context()), "the dead connection is found before it is used")
 }

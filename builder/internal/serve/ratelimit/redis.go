@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/redis/go-redis/v9"
+	"github.com/gomodule/redigo/redis"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/journal/redisstore"
 )
 
 // take keeps the times of a caller's admitted calls, by Redis's clock, so that
 // the replicas' clocks need not agree. It returns the milliseconds to wait.
-var take = redis.NewScript(`
+var take = redis.NewScript(1, `
 local calls, limit, window = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[2])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -39,8 +39,8 @@ func NewShared(client *redisstore.Client, limit int) Limiter {
 
 func (l shared) Take(ctx context.Context, caller string) time.Duration {
 	var wait int64
-	err := l.client.Do(ctx, func(ctx context.Context, connection *redis.Client) (err error) {
-		wait, err = take.Run(ctx, connection, []string{"vector:rate:" + caller}, l.limit, Window.Milliseconds()).Int64()
+	err := l.client.Do(ctx, func(ctx context.Context, connection redis.Conn) (err error) {
+		wait, err = redis.Int64(take.DoContext(ctx, connection, "vector:rate:"+caller, l.limit, Window.Milliseconds()))
 		return err
 	})
 	if err == nil && wait > 0 {
