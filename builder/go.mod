@@ -12,6 +12,7 @@ require (
 	github.com/mark3labs/mcp-go v1.10.0
 	github.com/prometheus/client_golang v1.25.0
 	github.com/rhnvrm/simples3 v0.11.1
+	github.com/rogpeppe/go-internal v1.16.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2
 	github.com/vectormcp/vector-mcp/pkg v0.0.0
 	github.com/spf13/cobra v1.10.2

@@ -34,7 +34,7 @@ type Courier struct {
 
 	steps journal.Table[journal.Step]
 	// builds are those that wait for vector_execute, by hash.
-	builds journal.Table[journal.Step]
+	builds journal.Drafts[journal.Step]
 	// turn is held from a build to its submission. Until then the builder would offer
 	// the same inputs to the next build.
 	turn chan struct{}
@@ -45,7 +45,7 @@ func New(config Config) *Courier {
 	return &Courier{
 		Config: config,
 		steps:  journal.NewTable[journal.Step](config.Journal, "steps"),
-		builds: journal.NewTable[journal.Step](config.Journal, "builds"),
+		builds: journal.NewDrafts[journal.Step](config.Journal, "builds"),
 		turn:   make(chan struct{}, 1),
 	}
 }

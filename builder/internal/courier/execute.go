@@ -43,10 +43,14 @@ func (c *Courier) remember(ctx context.Context, toolName string, arguments, resu
 	if err != nil {
 		return attempt, err
 	}
+	// Otherwise the digits that an agent gives for one build could execute another.
+	if earlier, found, err := c.builds.Get(ctx, attempt.Hash.String()); err != nil {
+		return attempt, err
+	} else if found && earlier.Details != attempt.Hash {
+		return attempt, mismatch("its hash starts like that of an earlier build, %s", earlier.Details)
+	}
 	build := journal.Step{Details: attempt.Hash, Began: time.Now(), Tool: toolName, Arguments: arguments, Attempts: []journal.Attempt{attempt}}
-	// Hashes are spread evenly, so looking at those that begin alike clears all in time.
-	key := attempt.Hash.String()
-	return attempt, c.builds.PutAndPrune(ctx, key, build, key[:2], func(old journal.Step) bool { return time.Since(old.Began) > keptBuild })
+	return attempt, c.builds.Put(ctx, attempt.Hash, build)
 }
 
 func (c *Courier) execute(ctx context.Context, in executeArguments) (Answer, error) {
@@ -97,7 +101,7 @@ func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (S
 	const prefix = "execute/"
 	found, err := c.steps.Prefixed(ctx, stepKey(wallet, prefix+start))
 	if err == nil && len(found) == 0 {
-		found, err = c.builds.Prefixed(ctx, start)
+		found, err = c.unexecuted(ctx, start)
 	}
 	switch {
 	case err != nil:
@@ -119,6 +123,14 @@ func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (S
 		err = fault.Invalid("signerKeys", `this transaction does not need the wallet's key. Name the signer's key that it needs, as in ["shared-0"].`)
 	}
 	return step, err
+}
+
+func (c *Courier) unexecuted(ctx context.Context, start string) ([]journal.Step, error) {
+	build, found, err := c.builds.Get(ctx, start)
+	if !found || !strings.HasPrefix(build.Details.String(), start) || time.Since(build.Began) > keptBuild {
+		return nil, err
+	}
+	return []journal.Step{build}, nil
 }
 
 // followUp gives the step that the first one's build names as its second half.

@@ -20,18 +20,20 @@ var (
 	builtBucket, submittedBucket = []byte("built"), []byte("submitted")
 	// filedBucket has an empty value at each key, zero byte and hash.
 	filedBucket = []byte("filed")
-	// recentBucket maps a caller to its latest builds.
-	recentBucket = []byte("recent")
 )
 
-// Disk is the Store that the stdio builders and commands of one OS user share.
+// Disk is the Store that the stdio builders and commands of one OS user share. A build is a
+// draft until it gets a signature, and from then on a durable record.
 type Disk struct {
 	file                   *File
+	drafts                 Drafts[Record]
 	maxBuilt, maxSubmitted uint64
 }
 
 // NewDisk does no I/O.
-func NewDisk(file *File) *Disk { return &Disk{file, MaxBuilt, MaxSubmitted} }
+func NewDisk(file *File) *Disk {
+	return &Disk{file, NewDrafts[Record](file, "records"), MaxBuilt, MaxSubmitted}
+}
 
 type numbered struct {
 	Number uint64 `json:"number"`
@@ -40,41 +42,49 @@ type numbered struct {
 
 // Add implements Store.
 func (d *Disk) Add(ctx context.Context, build NewBuild) error {
-	return d.write(ctx, func(tx *bbolt.Tx) error {
-		earlier, _, err := getJSON[[]Build](tx.Bucket(recentBucket), callerKey(build.Caller))
+	return d.drafts.changeRecent(ctx, build.Caller, func(earlier []Build) ([]Build, error) {
+		taken, err := d.drafts.isTaken(ctx, build.Record.Hash)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		recent, err := build.join(earlier, tx.Bucket(recordsBucket).Get(build.Record.Hash[:]) != nil)
+		recent, err := build.join(earlier, taken)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return errors.Join(putJSON(tx.Bucket(recentBucket), callerKey(build.Caller), recent), d.insert(tx, build.Record))
+		return recent, d.drafts.Put(ctx, build.Record.Hash, build.Record)
 	})
 }
 
 // Recent implements Store.
-func (d *Disk) Recent(ctx context.Context, caller string) (builds []Build, err error) {
-	err = d.file.read(ctx, func(tx *bbolt.Tx) (err error) {
-		builds, _, err = getJSON[[]Build](tx.Bucket(recentBucket), callerKey(caller))
-		return err
-	})
-	return builds, err
+func (d *Disk) Recent(ctx context.Context, caller string) ([]Build, error) {
+	return d.drafts.recent(ctx, caller)
 }
 
 // Save implements Store.
 func (d *Disk) Save(ctx context.Context, record Record) error {
-	return d.write(ctx, func(tx *bbolt.Tx) error { return errors.Join(remove(tx, record.Hash), d.insert(tx, record)) })
+	if err := d.write(ctx, func(tx *bbolt.Tx) error { return errors.Join(remove(tx, record.Hash), d.insert(tx, record)) }); err != nil {
+		return err
+	}
+	_ = d.drafts.retire(ctx, record.Hash) // Get prefers the record to a draft that stays.
+	return nil
 }
 
-// Get implements Store.
-func (d *Disk) Get(ctx context.Context, hash cardano.Hash32) (_ Record, found bool, err error) {
-	var stored numbered
-	err = d.file.read(ctx, func(tx *bbolt.Tx) (err error) {
-		stored, found, err = getJSON[numbered](tx.Bucket(recordsBucket), hash[:])
+// Get implements Store. It reads the draft first, because Save retires that last.
+func (d *Disk) Get(ctx context.Context, hash cardano.Hash32) (record Record, found bool, err error) {
+	draft, drafted, err := d.drafts.Get(ctx, hash.String())
+	if err != nil {
+		return record, false, err
+	} else if drafted && draft.Hash == hash {
+		record, found = draft, true
+	}
+	err = d.file.read(ctx, func(tx *bbolt.Tx) error {
+		stored, saved, err := getJSON[numbered](tx.Bucket(recordsBucket), hash[:])
+		if saved {
+			record, found = stored.Record, true
+		}
 		return err
 	})
-	return stored.Record, found, err
+	return record, found, err
 }
 
 // Filed implements Store.
@@ -114,7 +124,7 @@ func (d *Disk) Settle(ctx context.Context, records []Record) error {
 
 func (d *Disk) write(ctx context.Context, change func(*bbolt.Tx) error) error {
 	return d.file.write(ctx, func(tx *bbolt.Tx) error {
-		for _, name := range [][]byte{recordsBucket, builtBucket, submittedBucket, filedBucket, recentBucket} {
+		for _, name := range [][]byte{recordsBucket, builtBucket, submittedBucket, filedBucket} {
 			if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 				return err
 			}
@@ -169,6 +179,3 @@ func orderOf(tx *bbolt.Tx, record Record) *bbolt.Bucket {
 func numberKey(number uint64) []byte { return binary.BigEndian.AppendUint64(nil, number) }
 
 func filedKey(key Key, hash []byte) []byte { return slices.Concat([]byte(key), []byte{0}, hash) }
-
-// callerKey is never empty, which bbolt would refuse.
-func callerKey(caller string) []byte { return []byte("caller:" + caller) }

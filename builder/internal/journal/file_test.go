@@ -70,7 +70,8 @@ func TestTheDiskForgetsItsOldestRecords(t *testing.T) {
 	disk, ctx := NewDisk(counters(t.TempDir(), "mainnet").file), t.Context()
 	disk.maxBuilt, disk.maxSubmitted = 2, 2
 	for n := range byte(3) {
-		require.NoError(t, disk.Add(ctx, NewBuild{Record: Record{Hash: cardano.Hash32{n}}}))
+		require.NoError(t, disk.Add(ctx, NewBuild{Record: Record{Hash: cardano.Hash32{n, 1}}}))
+		require.NoError(t, disk.Save(ctx, Record{Hash: cardano.Hash32{n}}))
 		require.NoError(t, disk.Save(ctx, Record{Hash: cardano.Hash32{n, 1}, SubmittedAt: time.Now(), Keys: []Key{"payer"}}))
 	}
 	for hash, kept := range map[cardano.Hash32]bool{{0}: false, {1}: true, {2}: true, {0, 1}: false, {1, 1}: true} {
