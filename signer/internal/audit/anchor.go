@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -15,6 +16,16 @@ import (
 type anchor struct{ file *os.File }
 
 const anchorDigits = 20
+
+// anchored reports whether the anchor has ever been written. It goes by the size, since
+// Windows lets nobody read a locked file but through the handle that locked it.
+func (l *Log) anchored() (bool, error) {
+	info, err := os.Stat(l.lockFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil && info.Size() > 0, err
+}
 
 // read gives zero for a log that was never used.
 func (a *anchor) read() (uint64, error) {

@@ -72,14 +72,14 @@ func (l *Log) Close() {
 // firstContent gives what fills a log that has never been made, and otherwise nil.
 func (l *Log) firstContent() (fill func(*bbolt.DB) error, err error) {
 	// The anchor is read first: a log that is being made has its file before its anchor.
-	anchored, anchorErr := firstBytes(l.lockFile())
+	anchored, anchorErr := l.anchored()
 	start, err := firstBytes(l.path)
 	switch {
 	case err != nil || anchorErr != nil:
 		return nil, errors.Join(err, anchorErr)
 	case len(start) > 0 && bytes.Count(start, []byte{0}) == len(start): // bbolt starts with page number zero
 		return nil, nil
-	case len(anchored) > 0:
+	case anchored:
 		return nil, nil // its first use says what is wrong
 	case l.config.AuditBound && len(start) > 0:
 		return nil, damage("it was a database, and something else has taken its place, such as the JSON log from before its import")
@@ -100,8 +100,8 @@ func (l *Log) Made() bool {
 // Unused reports that there is no sign of a log at the path, now or before.
 func (l *Log) Unused() bool {
 	start, err := firstBytes(l.path)
-	anchored, _ := firstBytes(l.lockFile())
-	return err == nil && len(start)+len(anchored) == 0 && !l.config.AuditBound
+	anchored, _ := l.anchored()
+	return err == nil && len(start) == 0 && !anchored && !l.config.AuditBound
 }
 
 // Reset sets aside a log that cannot be used and starts another, paused, since it
