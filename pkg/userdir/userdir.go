@@ -17,12 +17,14 @@ func Config(program string) string {
 	return filepath.Join(base, program)
 }
 
-// State is the folder of what a program records as it runs.
+// State is the folder of what a program records as it runs. On Windows it is outside
+// AppData: files that a packaged app's children make there, as Claude Desktop's servers
+// would, are moved to where the owner's terminal does not see them.
 func State(program string) string {
 	switch xdg := os.Getenv("XDG_STATE_HOME"); {
 	case filepath.IsAbs(xdg):
 		return filepath.Join(xdg, program)
-	case runtime.GOOS == "windows" || runtime.GOOS == "darwin":
+	case runtime.GOOS == "darwin":
 		return filepath.Join(Config(program), "state")
 	default:
 		return filepath.Join(Home(), ".local", "state", program)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
@@ -24,7 +25,10 @@ const (
 	EnvNetwork    = "VECTOR_NETWORK"
 )
 
-const program = "vector-signer"
+const (
+	program    = "vector-signer"
+	socketName = "service.sock"
+)
 
 // Bad is the code of a failure that the owner must mend.
 const Bad fault.Code = "bad_configuration"
@@ -38,7 +42,9 @@ type Config struct {
 	// Profile is empty for the user's main wallet.
 	Profile string
 	// Dir is the profile's configuration directory.
-	Dir        string
+	Dir string
+	// Socket is where a sealed wallet's service listens.
+	Socket     string
 	PolicyFile string
 	// PolicyNamed means that the owner chose PolicyFile, which must then exist.
 	PolicyNamed bool
@@ -78,6 +84,11 @@ func Load(profile string) (c Config, err error) {
 	}
 	c.Dir, c.PolicyNamed = configDir, path(EnvPolicyFile) != ""
 	c.PolicyFile = cmp.Or(path(EnvPolicyFile), filepath.Join(configDir, "policy.toml"))
+	c.Socket = filepath.Join(configDir, socketName)
+	if runtime.GOOS == "windows" {
+		// Programs that Claude Desktop starts are reported not to reach a socket in AppData.
+		c.Socket = filepath.Join(stateDir, socketName)
+	}
 	usualLog := filepath.Join(stateDir, "audit.db")
 	c.AuditLog, c.AuditNamed = cmp.Or(path(EnvAuditLog), usualLog), path(EnvAuditLog) != ""
 	if !filepath.IsAbs(c.AuditLog) {
@@ -124,7 +135,12 @@ func (c Config) Command(arguments string) string {
 func (c Config) KeyFile() string { return filepath.Join(c.Dir, "key.json") }
 
 // LogAssignment is what goes before a command for it to use the log at path.
-func LogAssignment(path string) string { return EnvAuditLog + "=" + ShellQuote(path) }
+func LogAssignment(path string) string {
+	if runtime.GOOS == "windows" { // PowerShell
+		return "$env:" + EnvAuditLog + "='" + strings.ReplaceAll(path, "'", "''") + "';"
+	}
+	return EnvAuditLog + "=" + ShellQuote(path)
+}
 
 // limit takes an empty value as zero, so that a variable that failed to expand
 // does not become the default limit.

@@ -34,11 +34,11 @@ var errSilent = errors.New("the service did not answer")
 
 func (c Client) silent(cause error) error {
 	return fault.New(Locked, "the unlocked wallet does not answer on %s: it may be suspended, or have just been locked. Try again. If that fails, its owner runs `%s` and then:\n    %s",
-		socketPath(c.Config), c.Config.Command("lock"), c.Config.Command("unlock")).Because(errors.Join(errSilent, cause))
+		c.Config.Socket, c.Config.Command("lock"), c.Config.Command("unlock")).Because(errors.Join(errSilent, cause))
 }
 
 func (c Client) dial() (conn *net.UnixConn, err error) {
-	err = byShortName(socketPath(c.Config), func(name string) (err error) { conn, err = socket.Dial(name); return err })
+	err = byShortName(c.Config.Socket, func(name string) (err error) { conn, err = socket.Dial(name); return err })
 	if errors.Is(err, socket.NotRunning) || errors.Is(err, fs.ErrNotExist) {
 		return nil, c.ErrLocked()
 	} else if err != nil {
@@ -58,7 +58,7 @@ func (c Client) Process() (int, error) {
 	defer conn.Close()
 	peer, err := socket.PeerOf(conn)
 	if err != nil || peer.Process <= 0 {
-		return 0, fmt.Errorf("the process behind %s cannot be seen from here. Removing that file locks the wallet", socketPath(c.Config))
+		return 0, fmt.Errorf("the process behind %s cannot be seen from here. Removing that file locks the wallet", c.Config.Socket)
 	}
 	return peer.Process, nil
 }
@@ -73,7 +73,7 @@ func (c Client) Lock() (wasUnlocked bool, err error) {
 	hidden, notEnded := endNamedService(c.Config)
 	wasUnlocked = id > 0 || hidden
 	// Without its socket a service signs no more, even if it could not be ended.
-	if removed := os.Remove(socketPath(c.Config)); !errors.Is(removed, fs.ErrNotExist) {
+	if removed := os.Remove(c.Config.Socket); !errors.Is(removed, fs.ErrNotExist) {
 		return wasUnlocked || err != nil, cmp.Or(removed, notEnded)
 	}
 	return wasUnlocked, notEnded

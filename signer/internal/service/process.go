@@ -76,7 +76,10 @@ func listen(w Wallet) (serve func(context.Context) error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	path := socketPath(w.Config)
+	path := w.Config.Socket
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
 	var listener *socket.Listener
 	if err := byShortName(path, func(name string) (err error) { listener, err = socket.Listen(name, nil); return err }); err != nil {
 		return nil, err

@@ -13,7 +13,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
-	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/signing"
 )
 
@@ -100,8 +99,6 @@ func receiver(from io.Reader) *jsontext.Decoder {
 	return jsontext.NewDecoder(io.LimitReader(from, maxMessage), anyText)
 }
 
-func socketPath(c config.Config) string { return filepath.Join(c.Dir, "service.sock") }
-
 var workingDirectory sync.Mutex
 
 // byShortName gives use a name for the socket that fits the 104 bytes that some systems allow.
@@ -111,9 +108,13 @@ func byShortName(path string, use func(name string) error) error {
 	}
 	workingDirectory.Lock()
 	defer workingDirectory.Unlock()
-	back, err := os.Getwd()
-	if err := errors.Join(err, os.Chdir(filepath.Dir(path))); err != nil {
+	// A working directory that was removed, or that macOS keeps from this program, is no
+	// reason to take the wallet for locked.
+	if back, err := os.Getwd(); err == nil {
+		defer func() { _ = os.Chdir(back) }()
+	}
+	if err := os.Chdir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return errors.Join(use(filepath.Base(path)), os.Chdir(back))
+	return use(filepath.Base(path))
 }
