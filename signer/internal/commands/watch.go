@@ -150,6 +150,6 @@ func shellCommand(ctx context.Context, line string) *exec.Cmd {
 }
 
 func holdsKey(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
+	name, _, _ := strings.Cut(strings.ToUpper(variable), "=") // Windows ignores a name's case
 	return name == keys.EnvMnemonic || name == keys.EnvPrivateKey
 }

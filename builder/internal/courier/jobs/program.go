@@ -37,6 +37,7 @@ func (p Program) Run(ctx context.Context, escrow cardano.OutRef, payload string)
 	cmd := shell(ctx, p.Command)
 	// This program's settings hold tokens and the place of the wallet's key.
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		variable = strings.ToUpper(variable) // Windows ignores a name's case
 		return strings.HasPrefix(variable, "VECTOR_") || strings.HasPrefix(variable, "MCP_AUTH_")
 	}), "VECTOR_ESCROW_REF="+escrow.String())
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(payload), out, p.Stderr, 2*time.Second
