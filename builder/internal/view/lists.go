@@ -30,17 +30,24 @@ var recentCopies = struct {
 	byEdit map[edit][]cardano.UTxO
 }{byEdit: map[edit][]cardano.UTxO{}}
 
-// edited gives a sorted list without the UTxOs at some places, in rising order, and with
-// some that it lacks. A large result may be shared, or the list itself.
-func edited(list []cardano.UTxO, removed []int, added []cardano.UTxO) []cardano.UTxO {
-	if len(list)-len(removed) < largeList {
-		return editedCopy(list, removed, added)
-	} else if len(removed)+len(added) == 0 {
+// stretch is the part list[start:end] of a list.
+type stretch struct{ start, end int }
+
+// edited gives some stretches of a sorted list, in rising order, with some UTxOs that it
+// lacks. A large result may be shared, or the list itself.
+func edited(list []cardano.UTxO, kept []stretch, added []cardano.UTxO) []cardano.UTxO {
+	length := 0
+	for _, part := range kept {
+		length += part.end - part.start
+	}
+	if length < largeList {
+		return editedCopy(list, kept, length, added)
+	} else if length == len(list) && len(added) == 0 {
 		return slices.Clip(list)
 	}
 	var change []byte
-	for _, place := range removed {
-		change = wire.Uint(change, uint64(place))
+	for _, part := range kept {
+		change = wire.Uint(wire.Uint(change, uint64(part.start)), uint64(part.end))
 	}
 	for _, utxo := range added {
 		change = utxo.Ref.AppendCBOR(change)
@@ -52,7 +59,7 @@ func edited(list []cardano.UTxO, removed []int, added []cardano.UTxO) []cardano.
 		if len(recentCopies.byEdit) == maxCopies {
 			clear(recentCopies.byEdit)
 		}
-		recentCopies.byEdit[key] = editedCopy(list, removed, added)
+		recentCopies.byEdit[key] = editedCopy(list, kept, length, added)
 		time.AfterFunc(copyLifetime, func() {
 			recentCopies.Lock()
 			defer recentCopies.Unlock()
@@ -62,12 +69,12 @@ func edited(list []cardano.UTxO, removed []int, added []cardano.UTxO) []cardano.
 	return recentCopies.byEdit[key]
 }
 
-func editedCopy(list []cardano.UTxO, removed []int, added []cardano.UTxO) []cardano.UTxO {
-	result, next := make([]cardano.UTxO, 0, len(list)-len(removed)+len(added)), 0
-	for _, place := range removed {
-		result, next = append(result, list[next:place]...), place+1
+func editedCopy(list []cardano.UTxO, kept []stretch, length int, added []cardano.UTxO) []cardano.UTxO {
+	result := make([]cardano.UTxO, 0, length+len(added))
+	for _, part := range kept {
+		result = append(result, list[part.start:part.end]...)
 	}
-	if result = append(append(result, list[next:]...), added...); len(added) > 0 {
+	if result = append(result, added...); len(added) > 0 {
 		cardano.SortUTxOs(result)
 	}
 	return result
@@ -75,7 +82,7 @@ func editedCopy(list []cardano.UTxO, removed []int, added []cardano.UTxO) []card
 
 // merge adds to a sorted list those of some distinct UTxOs that it lacks.
 func merge(sorted, more []cardano.UTxO) []cardano.UTxO {
-	return edited(sorted, nil, slices.DeleteFunc(slices.Clone(more), func(utxo cardano.UTxO) bool {
+	return edited(sorted, []stretch{{0, len(sorted)}}, slices.DeleteFunc(slices.Clone(more), func(utxo cardano.UTxO) bool {
 		_, found := cardano.SearchUTxOs(sorted, utxo.Ref)
 		return found
 	}))

@@ -17,8 +17,8 @@ func TestOnlyEqualEditsShareACopy(t *testing.T) {
 	}
 	original := slices.Clone(list)
 	for range 2 {
-		assert.True(t, slices.EqualFunc(original[1:], edited(list, []int{0}, nil), sameRef))
-		assert.True(t, slices.EqualFunc(original[2:], edited(list, []int{0, 1}, nil), sameRef))
+		assert.True(t, slices.EqualFunc(original[1:], edited(list, []stretch{{1, len(list)}}, nil), sameRef))
+		assert.True(t, slices.EqualFunc(slices.Concat(original[:1], original[2:]), edited(list, []stretch{{0, 1}, {2, len(list)}}, nil), sameRef))
 		for _, n := range []int{1, 3} {
 			merged := merge(list, []cardano.UTxO{numbered(n), numbered(4)})
 			assert.True(t, slices.EqualFunc(slices.Insert(slices.Clone(original), (n+1)/2, numbered(n)), merged, sameRef))

@@ -31,6 +31,7 @@ type Snapshot struct {
 	Replaced []journal.Record
 
 	utxos   []cardano.UTxO // sorted, including those in spentBy
+	named   []cardano.UTxO // sorted: the query's Refs, where merging them would only copy a large wallet
 	spentBy map[cardano.OutRef]cardano.Hash32
 }
 
@@ -65,24 +66,40 @@ func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot.utxos = merge(snapshot.Confirmed, byRef)
-	if !overlay.IsEmpty() {
-		effect := overlay.Apply(snapshot.Slot, snapshot.utxos)
-		snapshot.utxos, snapshot.spentBy, snapshot.Waiting = merge(snapshot.utxos, effect.Created), effect.SpentBy, effect.Waiting
-		r.retire(ctx, snapshot.Slot, effect)
+	if overlay.IsEmpty() {
+		snapshot.utxos, snapshot.named = snapshot.Confirmed, byRef
+		return snapshot, nil
 	}
+	unspent := merge(snapshot.Confirmed, byRef)
+	effect := overlay.Apply(snapshot.Slot, unspent)
+	snapshot.utxos, snapshot.spentBy, snapshot.Waiting = merge(unspent, effect.Created), effect.SpentBy, effect.Waiting
+	r.retire(ctx, snapshot.Slot, effect)
 	return snapshot, nil
 }
 
 // At lists, in order, the UTxOs at some of the query's addresses.
 func (s *Snapshot) At(addresses ...cardano.Address) []cardano.UTxO {
-	var others []int
+	var kept []stretch
 	for i := range s.utxos {
-		if _, spent := s.spentBy[s.utxos[i].Ref]; spent || !slices.Contains(addresses, s.utxos[i].Address) {
-			others = append(others, i)
+		if !slices.Contains(addresses, s.utxos[i].Address) {
+			continue
+		} else if _, spent := s.spentBy[s.utxos[i].Ref]; spent {
+			continue
+		}
+		if len(kept) == 0 || kept[len(kept)-1].end != i {
+			kept = append(kept, stretch{start: i})
+		}
+		kept[len(kept)-1].end = i + 1
+	}
+	var added []cardano.UTxO
+	for _, utxo := range s.named {
+		if !slices.Contains(addresses, utxo.Address) {
+			continue
+		} else if _, listed := cardano.SearchUTxOs(s.utxos, utxo.Ref); !listed {
+			added = append(added, utxo)
 		}
 	}
-	return edited(s.utxos, others, nil)
+	return edited(s.utxos, kept, added)
 }
 
 // Get finds a UTxO that the query named, or that is at one of its addresses.
@@ -92,6 +109,9 @@ func (s *Snapshot) Get(ref cardano.OutRef) (cardano.UTxO, bool) {
 
 // getFor is Get for a transaction that may itself be the pending spender.
 func (s *Snapshot) getFor(spender cardano.Hash32, ref cardano.OutRef) (cardano.UTxO, bool) {
+	if i, found := cardano.SearchUTxOs(s.named, ref); found {
+		return s.named[i], true
+	}
 	i, found := cardano.SearchUTxOs(s.utxos, ref)
 	if by, spent := s.spentBy[ref]; !found || spent && by != spender {
 		return cardano.UTxO{}, false

@@ -92,7 +92,9 @@ func (d *Directory) ReadIn(ctx context.Context, deployment network.Deployment, w
 		if err != nil {
 			return nil, err
 		}
-		found := newRecords(snapshot, deployment, query.Addresses, snapshot.At(query.Addresses...))
+		// The query's wallet holds no record, and may be large.
+		contracts := slices.DeleteFunc(query.Addresses, func(address cardano.Address) bool { _, isKey := address.PaymentKey(); return isKey })
+		found := newRecords(snapshot, deployment, contracts, snapshot.At(contracts...))
 		for _, place := range places {
 			if utxo, unspent := snapshot.Get(place); unspent {
 				found.add(utxo)

@@ -100,6 +100,9 @@ func addressesFor(deployment network.Deployment, tokens []cardano.Asset) (addres
 
 // remember notes a record's place, and returns the records that it names.
 func (d *Directory) remember(deployment network.Deployment, token cardano.Asset, utxo cardano.UTxO) []cardano.Asset {
+	if known, _ := d.hints.Get(token); slices.Equal(known.places, []cardano.OutRef{utxo.Ref}) {
+		return known.names
+	}
 	names := namedBy(deployment.Identity, token.Policy, utxo.Datum).tokens(deployment)
 	d.hints.Add(token, hint{places: []cardano.OutRef{utxo.Ref}, names: names})
 	return names

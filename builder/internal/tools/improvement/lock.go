@@ -27,11 +27,7 @@ const secondStepTime = time.Hour
 // openToLock reads the module for a new stake, which answers the proposal at about
 // unless that is zero.
 func (t *tools) openToLock(ctx context.Context, in locker, k kind, about cardano.OutRef) (*module, error) {
-	var refs []cardano.OutRef
-	if k != kindProposal {
-		refs = append(refs, about)
-	}
-	m, err := t.openFor(ctx, in.staker, k, about, refs...)
+	m, err := t.openFor(ctx, in.staker, k, about, cardano.OutRef{})
 	if err != nil {
 		return nil, err
 	}

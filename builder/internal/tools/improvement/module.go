@@ -59,8 +59,8 @@ func (t *tools) newModule(all deployments, c *contracts, p payer) (*module, erro
 }
 
 // openFor reads the deployment whose registry has the agent, for a stake that rests on
-// a proposal. about is as generation.readFor takes it; refs are read too.
-func (t *tools) openFor(ctx context.Context, in staker, k kind, about cardano.OutRef, refs ...cardano.OutRef) (*module, error) {
+// a proposal. about is as generation.readFor takes it; the stake's lock is read too, if it has one yet.
+func (t *tools) openFor(ctx context.Context, in staker, k kind, about, lock cardano.OutRef) (*module, error) {
 	all, err := t.deployments(ctx)
 	if err != nil {
 		return nil, err
@@ -76,7 +76,13 @@ func (t *tools) openFor(ctx context.Context, in staker, k kind, about cardano.Ou
 			return nil, err
 		}
 		query := m.query(k)
-		query.Addresses, query.Refs = append(query.Addresses, m.proposals), append(query.Refs, refs...)
+		if ref := cmp.Or(lock, about); ref != (cardano.OutRef{}) {
+			query.Refs = append(query.Refs, ref)
+		}
+		// In the first generation a new answer names its proposal's own output, and needs no other.
+		if !m.isFirst() || lock != (cardano.OutRef{}) {
+			query.Addresses = append(query.Addresses, m.proposals)
+		}
 		switch err := m.rules.readFor(ctx, in.Agent, about, query); {
 		case err == nil:
 			m.author.Agent = in.Agent.Name

@@ -65,7 +65,13 @@ func (t *tools) openToAnswer(ctx context.Context, in locker, k kind, ref cardano
 	if m, err = t.openToLock(ctx, in, k, ref); err != nil {
 		return nil, proposal, target, err
 	}
-	proposal, err = t.underReview(ctx, m.all, m.snapshot, ref)
+	proposals := m.snapshot
+	if _, unspent := proposals.Get(ref); !unspent && m.isFirst() { // for the refusal to say where it went
+		if proposals, err = t.View(ctx, in.firstLook([]cardano.Address{m.proposals}, ref)); err != nil {
+			return nil, proposal, target, err
+		}
+	}
+	proposal, err = t.underReview(ctx, m.all, proposals, ref)
 	if proposal.in != nil && proposal.in != m.contracts {
 		err = m.elsewhere(proposal)
 	}
