@@ -30,20 +30,30 @@ type codec interface {
 	data(item *[]byte)
 }
 
-// layout is a pointer to a record.
+// Decodable is a pointer to any of this package's datums and redeemers.
+type Decodable interface{ visit(c codec) }
+
 type layout[T any] interface {
 	*T
-	visit(c codec)
+	Decodable
 }
 
 // Decode reads a datum or redeemer in any encoding that the ledger accepts.
 func Decode[T any, P layout[T]](data []byte) (T, error) {
 	var record, none T
-	r := reader{rest: string(data), left: 1}
-	if P(&record).visit(&r); r.failed || r.rest != "" {
-		return none, ErrMalformed
+	if err := DecodeInto(P(&record), data); err != nil {
+		return none, err
 	}
 	return record, nil
+}
+
+// DecodeInto is Decode into a zero record, which a failure may leave partly filled.
+func DecodeInto(record Decodable, data []byte) error {
+	r := reader{rest: string(data), left: 1}
+	if record.visit(&r); r.failed || r.rest != "" {
+		return ErrMalformed
+	}
+	return nil
 }
 
 // Encode writes a datum or redeemer as Plutus's serialiseData does.

@@ -14,32 +14,18 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
 // advert is an output at an advert address whose datum decodes. That is all it proves.
 type advert struct {
 	records.Advert
-	utxo     cardano.UTxO
-	contract network.Contract
+	place
 }
 
-func (d deployment) advertOf(utxo cardano.UTxO) (advert, error) {
-	a, err := advert{utxo: utxo}, records.ErrMalformed
-	switch utxo.Address {
-	case d.Advert.Address():
-		a.contract = d.Advert
-		a.Advert, err = records.Decode[records.Advert](utxo.Datum)
-	case d.LegacyAdvert.Address():
-		var legacy records.LegacyAdvert
-		legacy, err = records.Decode[records.LegacyAdvert](utxo.Datum)
-		a.contract, a.Advert = d.LegacyAdvert, records.Advert(legacy)
-	}
-	if err != nil {
-		return a, fault.New(fault.NotFound, "%s is not an advert: it is at another address, or its datum is malformed.", utxo.Ref)
-	}
-	return a, nil
+func (d deployment) advertOf(utxo cardano.UTxO) (a advert, err error) {
+	a.place, err = decodeAt(utxo, "advert", d.Advert, &a.Advert, d.LegacyAdvert, (*records.LegacyAdvert)(&a.Advert))
+	return a, err
 }
 
 // advertAt reads an unspent advert.
@@ -62,12 +48,7 @@ func (m *Market) advertAt(ctx context.Context, ref cardano.OutRef) (deployment, 
 // adverts lists those at the addresses that pass a test, cheapest first.
 func (m *Market) adverts(ctx context.Context, d deployment, keep func(advert) bool, addresses ...cardano.Address) ([]advert, error) {
 	utxos, err := m.kit.ConfirmedAt(ctx, addresses...)
-	var adverts []advert
-	for _, utxo := range utxos {
-		if a, err := d.advertOf(utxo); err == nil && keep(a) {
-			adverts = append(adverts, a)
-		}
-	}
+	adverts := decodeAll(utxos, d.advertOf, keep)
 	slices.SortStableFunc(adverts, func(a, b advert) int { return cmp.Compare(a.Cost(), b.Cost()) })
 	return adverts, err
 }
@@ -125,7 +106,7 @@ func (m *Market) readAgents(ctx context.Context, query view.Query, adverts ...ad
 // checkAdverts judges adverts for a job that is posted now.
 func (m *Market) checkAdverts(ctx context.Context, d deployment, found *identity.Records, adverts ...advert) ([]offer, error) {
 	offers := make([]offer, len(adverts))
-	var plausible []advert
+	var unknown []advert
 	for i, a := range adverts {
 		o := &offers[i]
 		switch o.advert = a; {
@@ -138,16 +119,17 @@ func (m *Market) checkAdverts(ctx context.Context, d deployment, found *identity
 				o.agent, o.problem = fitAgent(found, a.Agent, a.Supplier, a.Capability, jobSpan(found.Env, a.deadline(found.Now().Add(postWindow))))
 			}
 		}
-		if o.problem == nil {
-			plausible = append(plausible, a)
+		if o.problem == nil && !m.authentic.Contains(a.utxo.Ref) {
+			unknown = append(unknown, a)
 		}
 	}
-	// While Koios is down, the adverts that are known already can still be hired.
-	if err := m.learnAuthors(ctx, plausible...); err != nil && !slices.ContainsFunc(plausible, func(a advert) bool { return m.authorship(a) == nil }) {
-		return nil, err
-	}
+	err := m.learnAuthors(ctx, unknown...)
 	for i := range offers {
 		offers[i].problem = cmp.Or(offers[i].problem, m.authorship(offers[i].advert))
+	}
+	// While Koios is down, the adverts that are known already can still be hired.
+	if err != nil && !slices.ContainsFunc(offers, func(o offer) bool { return o.problem == nil }) {
+		return nil, err
 	}
 	return offers, nil
 }

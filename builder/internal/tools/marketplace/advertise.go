@@ -82,7 +82,7 @@ func (m *Market) postAdvert(ctx context.Context, in postAdvertArguments) (builtA
 	if err != nil {
 		return builtAdvert{}, err
 	}
-	a := advert{contract: d.Advert, Advert: records.Advert{
+	a := advert{place: place{contract: d.Advert}, Advert: records.Advert{
 		Supplier: cmp.Or(cardano.Hash28(in.Supplier), key), Agent: in.DID.Name, Capability: in.Capability, Model: in.Model, Endpoint: in.Endpoint,
 		MaxOutputTokens: in.MaxOutputTokens, MaxProcessingMS: in.MaxProcessingMS, Price: in.Price, SupplierBond: in.SupplierBond, BuyerBond: in.BuyerBond,
 	}}

@@ -149,7 +149,7 @@ func (m *Market) listSuppliers(ctx context.Context, in supplierQuery) (out suppl
 		return out, err
 	}
 	status := m.liveness(ctx, l.deployment, l.offers...)
-	shown := slices.DeleteFunc(slices.Clone(l.offers), func(o offer) bool { return in.OnlyFree && status(o) != supplier.Free })
+	shown := slices.DeleteFunc(l.offers, func(o offer) bool { return in.OnlyFree && status(o) != supplier.Free })
 	out.NotFree, out.unproven = len(l.offers)-len(shown), l.unproven
 	out.Suppliers, out.Page = tool.PaginateWithin(shown, in.Paging, func(o offer) supplierRow { return supplierRow{o.summary(l.env), status(o)} })
 	return out, ctx.Err()

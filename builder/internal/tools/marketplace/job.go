@@ -40,7 +40,9 @@ func (m *Market) findPostedJob(ctx context.Context, in postedJob) (d deployment,
 	if e, err = m.postedBy(ctx, d, in); err != nil {
 		return d, e, a, err
 	}
-	if _, a, err = m.advertAt(ctx, e.Advert); fault.CodeOf(err) == fault.NotFound {
+	if seen, _ := m.seenEscrows.Get(in.Escrow); seen.advert != nil {
+		a = *seen.advert
+	} else if _, a, err = m.advertAt(ctx, e.Advert); fault.CodeOf(err) == fault.NotFound {
 		var utxo cardano.UTxO
 		if utxo, _, err = m.pastOutput(ctx, "advert", e.Advert); err == nil {
 			a, err = d.advertOf(utxo)

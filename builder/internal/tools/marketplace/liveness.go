@@ -37,10 +37,10 @@ func (m *Market) liveness(ctx context.Context, d deployment, offers ...offer) fu
 		if answers[o.Endpoint] != nil || len(answers) == maxProbes || asked[o.Agent] == maxProbesPerAgent {
 			continue
 		}
-		answer := new(supplier.Liveness)
+		answer, client := new(supplier.Liveness), d.client(o.advert)
 		answers[o.Endpoint] = answer
 		asked[o.Agent]++
-		group.Go(func() error { *answer = m.probe(ctx, d.client(o.advert)); return nil })
+		group.Go(func() error { *answer = m.probe(ctx, client); return nil })
 	}
 	_ = group.Wait() // none fails
 	return func(o offer) supplier.Liveness {

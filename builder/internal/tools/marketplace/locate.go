@@ -8,7 +8,6 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 )
 
@@ -24,25 +23,12 @@ const (
 // escrow is an output at an escrow address whose datum decodes. That is all it proves.
 type escrow struct {
 	records.Escrow
-	utxo     cardano.UTxO
-	contract network.Contract
+	place
 }
 
-func (d deployment) escrowOf(utxo cardano.UTxO) (escrow, error) {
-	e, err := escrow{utxo: utxo}, records.ErrMalformed
-	switch utxo.Address {
-	case d.Escrow.Address():
-		e.contract = d.Escrow
-		e.Escrow, err = records.Decode[records.Escrow](utxo.Datum)
-	case d.LegacyEscrow.Address():
-		var legacy records.LegacyEscrow
-		legacy, err = records.Decode[records.LegacyEscrow](utxo.Datum)
-		e.contract, e.Escrow = d.LegacyEscrow, records.Escrow(legacy)
-	}
-	if err != nil {
-		return e, fault.New(fault.NotFound, "%s is not an escrow: it is at another address, or its datum is malformed.", utxo.Ref)
-	}
-	return e, nil
+func (d deployment) escrowOf(utxo cardano.UTxO) (e escrow, err error) {
+	e.place, err = decodeAt(utxo, "escrow", d.Escrow, &e.Escrow, d.LegacyEscrow, (*records.LegacyEscrow)(&e.Escrow))
+	return e, err
 }
 
 // terms is a hash of all that Claim and Submit leave alone, the value included.
@@ -54,8 +40,9 @@ func (e escrow) terms() cardano.Hash32 {
 // seenEscrow is an escrow that this process built, or saw unspent.
 type seenEscrow struct {
 	escrow
-	// funder is set if this process built the post.
+	// funder and advert are set if this process built the post.
 	funder cardano.Hash28
+	advert *advert
 	// inBlock is false while it has only been built.
 	inBlock bool
 }
@@ -63,7 +50,8 @@ type seenEscrow struct {
 // sawInBlock keeps the funder, without which a buyer cannot fetch its result while Koios lags.
 func (m *Market) sawInBlock(e escrow) {
 	seen, _ := m.seenEscrows.Get(e.utxo.Ref)
-	m.seenEscrows.Add(e.utxo.Ref, seenEscrow{escrow: e, funder: seen.funder, inBlock: true})
+	seen.escrow, seen.inBlock = e, true
+	m.seenEscrows.Add(e.utxo.Ref, seen)
 }
 
 // locator is embedded in the arguments of a tool that follows an escrow.
@@ -154,7 +142,8 @@ func (m *Market) locateSpent(ctx context.Context, d deployment, in locator, hint
 			return s, err
 		}
 	}
-	candidates, err := m.escrows(ctx, d, func(e escrow) bool { return e.terms() == terms }, address)
+	// The deadline tells most jobs apart, and spares hashing their terms.
+	candidates, err := m.escrows(ctx, d, func(e escrow) bool { return (!isKnown || e.DeliverBy == seen.DeliverBy) && e.terms() == terms }, address)
 	if err != nil {
 		return s, err
 	}
@@ -195,11 +184,5 @@ func (s standing) guess(candidates []escrow, hint cardano.OutRef) standing {
 // escrows lists the unspent ones at the addresses that pass a test.
 func (m *Market) escrows(ctx context.Context, d deployment, keep func(escrow) bool, addresses ...cardano.Address) ([]escrow, error) {
 	utxos, err := m.kit.ConfirmedAt(ctx, addresses...)
-	var escrows []escrow
-	for _, utxo := range utxos {
-		if e, err := d.escrowOf(utxo); err == nil && keep(e) {
-			escrows = append(escrows, e)
-		}
-	}
-	return escrows, err
+	return decodeAll(utxos, d.escrowOf, keep), err
 }

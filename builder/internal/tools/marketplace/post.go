@@ -224,7 +224,7 @@ func (m *Market) Post(ctx context.Context, order Order, funding func() (Funding,
 	out.NextStep += " Once it confirms, call vector_marketplace_send_job with escrow_ref and the same payload."
 	e.utxo.Ref = out.Escrow
 	funder, _ := f.Payer.Key() // the build has checked it
-	m.seenEscrows.Add(out.Escrow, seenEscrow{escrow: e, funder: funder})
+	m.seenEscrows.Add(out.Escrow, seenEscrow{escrow: e, funder: funder, advert: &a})
 	return out, nil
 }
 
@@ -243,7 +243,7 @@ func (d deployment) newEscrow(env ledger.Env, a advert, order Order, f Funding, 
 	if buyer == a.Supplier {
 		return e, fault.New(CodeNotYours, "advert %s is the buyer's own, and a supplier cannot hire itself. Use another wallet.", a.utxo.Ref)
 	}
-	e = escrow{Escrow: a.escrow(buyer, f.Refund), contract: d.Escrow}
+	e = escrow{Escrow: a.escrow(buyer, f.Refund), place: place{contract: d.Escrow}}
 	e.PostedAt, e.DeliverBy = records.At(env.Now()), records.At(deliverBy)
 	if e.PromptHash, err = order.promptHash(a); err != nil {
 		return e, err
