@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/e2e/harness"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
 const awaitPayment = "vector_await_payment"
@@ -113,6 +115,23 @@ func TestEachPaymentIsReportedOnceAndAtDepth(t *testing.T) {
 	s.chain.Advance(5)
 	since = s.receives(second, since, harness.Args{"amount": 5})
 	s.receivesNothing(since, harness.Args{"amount": 5})
+}
+
+func TestALongHistoryIsSearchedInOrder(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	var wanted []string
+	// The first listing ends within the second block, and the last is larger than a listing.
+	for _, size := range []int{600, 600, 1000} {
+		outputs := slices.Repeat([]cardano.Output{{Address: s.wallet, Value: cardano.NewValue(2 * oneAP3X)}}, size)
+		outputs[size-1].Value.Coin = 7 * oneAP3X
+		wanted = append(wanted, s.chain.Create(outputs...)[size-1].Ref.TxHash.String())
+	}
+	since := "2025-01-01T00:00:00Z"
+	s.receivesNothing(since, harness.Args{"amount": 8})
+	for _, txHash := range wanted {
+		since = s.receives(txHash, since, harness.Args{"amount": 7})
+	}
+	s.receivesNothing(since, harness.Args{"amount": 7})
 }
 
 func TestAwaitsOfOneWalletShareTheirPolling(t *testing.T) {

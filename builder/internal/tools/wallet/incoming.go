@@ -48,20 +48,13 @@ type paymentSearch struct {
 // look reads the history from since. It is incomplete if it stopped at a transaction
 // that the index does not describe yet, which may be the payment.
 func (s *paymentSearch) look(ctx context.Context) (complete bool, err error) {
-	query := s.since.query()
-	query.Addresses = s.wallet.Wallet()
-	listed, err := s.AddressTxs(ctx, query)
+	unread, more, err := s.nextBlocks(ctx)
 	if err != nil {
 		return false, err
 	}
 	s.match, s.mismatch = nil, nil
-	unread := slices.DeleteFunc(listed.Txs, func(tx chain.TxSummary) bool { return !s.since.mayPrecede(tx) || slices.Contains(s.refuted, tx.Hash) })
 	for len(unread) > 0 {
-		end := min(len(unread), searchedPerCall)
-		for end < len(unread) && unread[end].Height == unread[end-1].Height {
-			end++
-		}
-		transfers, err := s.describe(ctx, s.wallet, unread[:end])
+		transfers, err := s.describe(ctx, s.wallet, unread)
 		if err != nil || slices.ContainsFunc(transfers, transfer.lacksDetails) {
 			return false, err
 		}
@@ -76,10 +69,36 @@ func (s *paymentSearch) look(ctx context.Context) (complete bool, err error) {
 				s.mismatch = &t
 			}
 		}
+		if !more {
+			break
+		}
 		// A long history may take several calls, which must not each begin again.
-		if unread = unread[end:]; len(unread) > 0 {
-			s.since = afterBlock(transfers[end-1].Time, transfers[end-1].Height)
+		last := unread[len(unread)-1]
+		s.since = afterBlock(last.Time, last.Height)
+		if unread, more, err = s.nextBlocks(ctx); err != nil {
+			return false, err
 		}
 	}
 	return true, nil
+}
+
+// nextBlocks lists the first new transactions, in whole blocks: only their details tell
+// the order within a block. With more, there is at least one, and others may follow.
+func (s *paymentSearch) nextBlocks(ctx context.Context) (txs []chain.TxSummary, more bool, err error) {
+	query := s.since.query()
+	query.Addresses = s.wallet.Wallet()
+	for query.Limit = searchedPerCall; ; query.Limit *= 4 {
+		listed, err := s.AddressTxs(ctx, query)
+		if err != nil {
+			return nil, false, err
+		}
+		if txs, more = listed.Txs, len(listed.Txs) == query.Limit; more {
+			cutShort := txs[len(txs)-1].Height
+			txs = slices.DeleteFunc(txs, func(tx chain.TxSummary) bool { return tx.Height == cutShort })
+		}
+		txs = slices.DeleteFunc(txs, func(tx chain.TxSummary) bool { return !s.since.mayPrecede(tx) || slices.Contains(s.refuted, tx.Hash) })
+		if len(txs) > 0 || !more {
+			return txs, more, nil
+		}
+	}
 }
