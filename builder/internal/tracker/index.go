@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
@@ -62,15 +63,22 @@ func (t *Tracker) readIndex(ctx context.Context, watches []*watch) (int, error) 
 	rivals := make([][]target, len(watches))
 	targets := map[cardano.Hash32]target{}
 	scripts := map[cardano.Hash32]Scripts{}
+	var strangers []cardano.Hash32
 	for i, w := range watches {
 		rivals[i], _ = w.leads()
 		for _, target := range append(slices.Clip(rivals[i]), w.subject) {
 			targets[target.hash] = target
 		}
 		maps.Copy(scripts, w.indexNotes.scripts)
+		if w.record.Hash.IsZero() && w.indexNotes.scripts == nil {
+			strangers = append(strangers, w.subject.hash)
+		}
 	}
+	// A stranger's transaction is often in a block already, so its first round asks both questions at once.
+	var beside sync.WaitGroup
+	beside.Go(func() { _ = t.readScripts(ctx, strangers, scripts) }) // asked again below, if it matters
 	confirmations, err := t.index.Confirmations(ctx, slices.Collect(maps.Keys(targets))...)
-	if err != nil {
+	if beside.Wait(); err != nil {
 		return len(targets), err
 	}
 	var untold []cardano.Hash32
@@ -82,10 +90,7 @@ func (t *Tracker) readIndex(ctx context.Context, watches []*watch) (int, error) 
 		}
 	}
 	// If this fails, the scripts' outcome stays unknown, and nothing is confirmed by it.
-	infos, err := t.index.TxInfo(ctx, chain.Coins, untold...)
-	for _, info := range infos {
-		scripts[info.Hash] = scriptsOf(info)
-	}
+	err = t.readScripts(ctx, untold, scripts)
 	place := func(target target) Placement {
 		if count, inBlock := confirmations[target.hash]; inBlock {
 			return Placement{count + 1, scripts[target.hash]}
@@ -99,6 +104,14 @@ func (t *Tracker) readIndex(ctx context.Context, watches []*watch) (int, error) 
 		})
 	}
 	return len(targets), err
+}
+
+func (t *Tracker) readScripts(ctx context.Context, hashes []cardano.Hash32, into map[cardano.Hash32]Scripts) error {
+	infos, err := t.index.TxInfo(ctx, chain.Coins, hashes...)
+	for _, info := range infos {
+		into[info.Hash] = scriptsOf(info)
+	}
+	return err
 }
 
 // needsInquiry waits for the node's first answer, so that one look hears both sources.

@@ -75,8 +75,11 @@ func (t *Tracker) readLedger(ctx context.Context, tip chain.Point, watches []*wa
 		return err
 	}
 	// A transaction that is neither found nor plainly waiting may be explained by a relative.
-	related := slices.DeleteFunc(slices.Clone(watches), func(w *watch) bool { return !t.findRelatives(ctx, w, answer) })
-	if len(related) > 0 {
+	hasNewRelatives := false
+	for _, w := range watches {
+		hasNewRelatives = t.findRelatives(ctx, w, answer) || hasNewRelatives
+	}
+	if hasNewRelatives {
 		if answer, err = t.unspent(ctx, probesOf(watches)); err != nil {
 			return err
 		}

@@ -72,7 +72,7 @@ func (t *Tracker) proveDead(ctx context.Context, attempt journal.Record) (cardan
 			"Call vector_await_transaction with that hash, and repeat this build only if it says so.", attempt.Hash)
 	case attempt.Foreign && verdict.Status == Conflicted:
 		// Only the caller can know, so it is asked once.
-		if asked, _ := t.askedAbout.ContainsOrAdd(attempt.Hash, rival); !asked {
+		if asked, _ := t.askedAbout.ContainsOrAdd(attempt.Hash, struct{}{}); !asked {
 			err = fault.New(CodeStillOpen, "transaction %s lost an input to %s, and was not built here. If that was an earlier attempt at the same job, it is done. Otherwise repeat this build.",
 				attempt.Hash, rival)
 		}

@@ -47,7 +47,7 @@ type Tracker struct {
 	sightings *lru.Cache[cardano.Hash32, sighting]
 	expiries  *lru.Cache[cardano.Hash32, uint64]
 	// askedAbout has the foreign transactions whose rival a refused build has named.
-	askedAbout *lru.Cache[cardano.Hash32, cardano.Hash32]
+	askedAbout *lru.Cache[cardano.Hash32, struct{}]
 
 	mu      sync.Mutex
 	polling *polling // nil while nothing is awaited
@@ -59,7 +59,7 @@ func New(services chain.Services, store journal.Store, reader *view.Reader) *Tra
 	// These fail only for a size below one.
 	t.sightings, _ = lru.New[cardano.Hash32, sighting](rememberedTransactions)
 	t.expiries, _ = lru.New[cardano.Hash32, uint64](rememberedTransactions)
-	t.askedAbout, _ = lru.New[cardano.Hash32, cardano.Hash32](rememberedTransactions)
+	t.askedAbout, _ = lru.New[cardano.Hash32, struct{}](rememberedTransactions)
 	return t
 }
 
