@@ -9,8 +9,10 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +28,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process without waiting for the drain.
 	context.AfterFunc(ctx, stop)
+	// Most servers sit idle for hours, and Go would keep the memory that starting took.
+	time.AfterFunc(5*time.Second, debug.FreeOSMemory)
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "vector-builder:", err)
 		os.Exit(commands.ExitCode(err))

@@ -5,8 +5,14 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/signer/internal/commands"
 )
 
-func main() { os.Exit(commands.Run()) }
+func main() {
+	// Most servers sit idle for hours, and Go would keep the memory that starting took.
+	time.AfterFunc(5*time.Second, debug.FreeOSMemory)
+	os.Exit(commands.Run())
+}
