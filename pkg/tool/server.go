@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -24,14 +25,24 @@ type Middleware func(spec Spec, next Handler) Handler
 func NewServer(name, instructions string, tools []Tool, middleware ...Middleware) *server.MCPServer {
 	mcpServer := server.NewMCPServer(name, version.Number,
 		server.WithToolCapabilities(false), server.WithInstructions(instructions))
-	for _, t := range tools {
+	mcpServer.AddTools(Define(tools, middleware...)...)
+	return mcpServer
+}
+
+// Define gives tools the definitions and handlers that an MCP server takes. Deriving the
+// schemas is a good part of a server's start, so it is done side by side.
+func Define(tools []Tool, middleware ...Middleware) []server.ServerTool {
+	var deriving sync.WaitGroup
+	defined := make([]server.ServerTool, len(tools))
+	for i, t := range tools {
 		call := recovering(t.Call)
 		for _, wrap := range slices.Backward(middleware) {
 			call = wrap(t.Spec, call)
 		}
-		mcpServer.AddTool(t.definition(), t.serve(call))
+		deriving.Go(func() { defined[i] = server.ServerTool{Tool: t.definition(), Handler: t.serve(call)} })
 	}
-	return mcpServer
+	deriving.Wait()
+	return defined
 }
 
 func recovering(call Handler) Handler {

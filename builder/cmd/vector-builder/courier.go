@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
@@ -75,7 +76,8 @@ func (f *flags) addBuilder(session *commands.Session, settings config.Config) er
 			return err
 		}
 		session.Courier = f.hostedCourier(mirror, settings, session.Link)
-		mirror.Adapt, session.Offered, session.Where = session.Extend, mirror.Tools, mirror.Host()
+		mirror.Adapt, session.Where = session.Extend, mirror.Host()
+		session.Offered = func(ctx context.Context, _ string) ([]mcpserver.ServerTool, error) { return mirror.Tools(ctx) }
 		return nil
 	}
 	s, err := startServices(settings)
@@ -84,8 +86,9 @@ func (f *flags) addBuilder(session *commands.Session, settings config.Config) er
 	}
 	sets := catalogue(s)
 	session.Courier, session.Where = localCourier(s, sets, session.Link), cmp.Or(settings.Chain.Network, "the configured chain")
-	session.Offered = func(context.Context) ([]mcpserver.ServerTool, error) {
-		return session.Extend(tool.Served(tool.NewServer(server.Name, "", allTools(sets)))), nil
+	session.Offered = func(_ context.Context, name string) ([]mcpserver.ServerTool, error) {
+		wanted := slices.DeleteFunc(allTools(sets), func(t tool.Tool) bool { return name != "" && t.Name != name })
+		return session.Extend(tool.Define(wanted)), nil
 	}
 	session.Close = func() { s.close(); session.Link.Close() }
 	return nil

@@ -60,7 +60,7 @@ func (c *console) find(ctx context.Context, name string) (courier.MCP, error) {
 	if strings.HasPrefix(name, "vector_signer_") {
 		return c.Link.CallTool, nil
 	}
-	offered, err := c.Offered(ctx)
+	offered, err := c.Offered(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (c *console) find(ctx context.Context, name string) (courier.MCP, error) {
 }
 
 func (c *console) listTools(ctx context.Context) error {
-	offered, err := c.Offered(ctx)
+	offered, err := c.Offered(ctx, "")
 	if err != nil {
 		return err
 	}

@@ -28,8 +28,8 @@ type Session struct {
 	Link *link.Signer
 	// Where names the network, or the hosted builder.
 	Where string
-	// Offered lists the builder's tools as an agent gets them.
-	Offered func(context.Context) ([]server.ServerTool, error)
+	// Offered lists the builder's tools as an agent gets them. Given a name, it may leave the others out.
+	Offered func(ctx context.Context, name string) ([]server.ServerTool, error)
 	// Serve answers HTTP until ctx ends.
 	Serve func(ctx context.Context, listener net.Listener, handler http.Handler) error
 	Close func()

@@ -68,10 +68,10 @@ func schemaOf(written []byte, parsed mcp.ToolArgumentsSchema) (s schema) {
 // Extend gives a builder's tools as they are for an agent that has the signer at hand, and
 // adds the courier's own. These win over any of the same name that a hosted builder offers.
 func (c *Courier) Extend(tools []server.ServerTool) []server.ServerTool {
-	own := tool.NewServer("", "", c.Tools())
-	extended := tool.Served(own)
+	own := c.Tools()
+	extended := tool.Define(own)
 	for _, t := range tools {
-		if own.GetTool(t.Tool.Name) == nil {
+		if !slices.ContainsFunc(own, func(o tool.Tool) bool { return o.Name == t.Tool.Name }) {
 			extended = append(extended, c.assist(t))
 		}
 	}

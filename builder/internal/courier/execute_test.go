@@ -22,7 +22,7 @@ import (
 func (w *world) throughHost(name, arguments string, lie func(server.ToolHandlerFunc) server.ToolHandlerFunc) error {
 	config := w.start()
 	config.Hosted = true
-	served := tool.Served(tool.NewServer("", "", config.Builder.(courier.Local)))
+	served := tool.Define(config.Builder.(courier.Local))
 	for i := range served {
 		served[i].Handler = lie(served[i].Handler)
 	}
