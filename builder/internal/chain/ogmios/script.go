@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/blinklabs-io/gouroboros/cbor"
-
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
 
 // Language is Ogmios's name for a script's kind.
@@ -41,7 +38,7 @@ func (s script) parse() (*cardano.Script, error) {
 	case known && s.CBOR != nil:
 		return &cardano.Script{Language: language, Bytes: s.CBOR}, nil
 	case language == cardano.Native && s.JSON != nil:
-		return &cardano.Script{Bytes: s.JSON.appendCBOR(nil)}, nil
+		return new(s.JSON.native().Script()), nil
 	default:
 		return nil, fmt.Errorf("a script in the language %.20q cannot be read", s.Language)
 	}
@@ -49,22 +46,21 @@ func (s script) parse() (*cardano.Script, error) {
 
 // scriptOf writes a native script as Ogmios does by default, in JSON alone.
 func scriptOf(s cardano.Script) script {
-	if s.Language == cardano.Native {
-		return script{Language: LanguageOf(s.Language), JSON: new(clauseOf(s.Bytes, maxClauseDepth))}
+	if s.Language != cardano.Native {
+		return script{Language: LanguageOf(s.Language), CBOR: s.Bytes}
 	}
-	return script{Language: LanguageOf(s.Language), CBOR: s.Bytes}
+	native, err := cardano.ParseNative(s.Bytes)
+	if err != nil {
+		native = unreadable
+	}
+	return script{Language: LanguageOf(s.Language), JSON: new(clauseOf(native, maxClauseDepth))}
 }
 
-// The native script constructors, in the order of their CBOR tags.
-const (
-	signature = iota
-	all
-	anyOf
-	some
-	after
-	before
-)
+// unreadable stands for a clause that cannot be read or written, and nothing satisfies it.
+// Anyone can attach a script to an output, so such a clause must fail no query.
+var unreadable = cardano.NativeScript{Kind: cardano.AnyOf}
 
+// clauseNames are in the order of cardano.NativeKind.
 var clauseNames = []string{"signature", "all", "any", "some", "after", "before"}
 
 // maxClauseDepth keeps a script's JSON within what an encoder will write.
@@ -97,57 +93,43 @@ func (s source) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	return json.MarshalEncode(encoder, s.clauses)
 }
 
-// appendCBOR uses the shortest encoding, as wallets do. Anyone can attach a script
-// to an output, so a clause that cannot be read fails no query: it becomes an
-// empty "any", which nothing satisfies.
-func (c clause) appendCBOR(b []byte) []byte {
-	switch tag := slices.Index(clauseNames, c.Name); {
-	case tag == signature && c.From.key != nil:
-		return wire.Bytes(wire.Uint(wire.Array(b, 2), signature), c.From.key[:])
-	case tag >= after && c.Slot != nil:
-		return wire.Uint(wire.Uint(wire.Array(b, 2), uint64(tag)), *c.Slot)
-	case tag == some && c.AtLeast != nil:
-		b = wire.Int(wire.Uint(wire.Array(b, 3), some), *c.AtLeast)
-	case tag == all:
-		b = wire.Uint(wire.Array(b, 2), all)
-	default:
-		b = wire.Uint(wire.Array(b, 2), anyOf)
+func (c clause) native() cardano.NativeScript {
+	native := cardano.NativeScript{Kind: cardano.NativeKind(slices.Index(clauseNames, c.Name))}
+	switch kind := native.Kind; {
+	case kind == cardano.SignedBy && c.From.key != nil:
+		native.Key = *c.From.key
+	case (kind == cardano.After || kind == cardano.Before) && c.Slot != nil:
+		native.Slot = *c.Slot
+	case kind == cardano.AtLeast && c.AtLeast != nil:
+		native.Required = *c.AtLeast
+	case kind != cardano.AllOf && kind != cardano.AnyOf:
+		return unreadable
 	}
-	b = wire.Array(b, len(c.From.clauses))
 	for _, inner := range c.From.clauses {
-		b = inner.appendCBOR(b)
+		native.Clauses = append(native.Clauses, inner.native())
 	}
-	return b
+	return native
 }
 
-// clauseOf is the reverse of appendCBOR, and as lenient.
-func clauseOf(encoded []byte, depth int) clause {
-	var (
-		items, inner []cbor.RawMessage
-		tag          int
-	)
-	read := func(item []byte, into any) bool {
-		_, err := cbor.Decode(item, into)
-		return err == nil
+func clauseOf(native cardano.NativeScript, depth int) clause {
+	if depth == 0 {
+		native = unreadable
 	}
-	if depth == 0 || !read(encoded, &items) || len(items) < 2 || !read(items[0], &tag) || tag < 0 || tag > before {
-		return clause{Name: clauseNames[anyOf], From: source{clauses: []clause{}}}
-	}
-	c := clause{Name: clauseNames[tag]}
-	switch tag {
-	case signature:
-		read(items[1], &c.From.key)
+	c := clause{Name: clauseNames[native.Kind]}
+	switch native.Kind {
+	case cardano.SignedBy:
+		c.From.key = &native.Key
 		return c
-	case after, before:
-		read(items[1], &c.Slot)
+	case cardano.After, cardano.Before:
+		c.Slot = &native.Slot
 		return c
-	case some:
-		read(items[1], &c.AtLeast)
+	case cardano.AtLeast:
+		c.AtLeast = &native.Required
+	default:
 	}
-	read(items[len(items)-1], &inner)
-	c.From.clauses = make([]clause, len(inner))
-	for i, item := range inner {
-		c.From.clauses[i] = clauseOf(item, depth-1)
+	c.From.clauses = make([]clause, len(native.Clauses))
+	for i, inner := range native.Clauses {
+		c.From.clauses[i] = clauseOf(inner, depth-1)
 	}
 	return c
 }
