@@ -82,6 +82,13 @@ func (c *Chain) Create(outputs ...cardano.Output) []cardano.UTxO {
 	return utxos
 }
 
+// Wait moves the chain's clock.
+func (c *Chain) Wait(d time.Duration) {
+	c.t.Helper()
+	_, err := c.Advance(d)
+	require.NoError(c.t, err)
+}
+
 // Wallet is a throwaway key.
 type Wallet struct {
 	Address cardano.Address

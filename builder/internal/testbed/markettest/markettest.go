@@ -4,14 +4,10 @@ package markettest
 
 import (
 	"encoding/json/v2"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
@@ -22,11 +18,9 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/vault"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/skiptest"
-	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
 
 // The supplier's advert.
@@ -38,19 +32,13 @@ const (
 	Processing = 5 * time.Minute
 )
 
-// Args are a tool's arguments. Tools read numbers and lists from strings too.
-type Args map[string]string
-
-// With gives a copy with more arguments.
-func (a Args) With(more Args) Args {
-	joined := maps.Clone(a)
-	maps.Copy(joined, more)
-	return joined
-}
+// Args are a tool's arguments.
+type Args = testbed.Args
 
 // World is a chain whose clock stands still until it is advanced.
 type World struct {
 	*testbed.Chain
+	testbed.Caller
 	// Golden is nil unless the world came from StartGolden.
 	Golden          *testbed.Golden
 	Contracts       network.Market
@@ -58,9 +46,6 @@ type World struct {
 	Agent           cardano.Hash32
 	// Endpoint is what adverts give. A test that lists suppliers or sends a job sets it to its own server.
 	Endpoint string
-
-	t     testing.TB
-	tools []tool.Tool
 }
 
 // Start runs the deployed validators if VECTOR_SCRIPTS_DIR holds them.
@@ -84,7 +69,7 @@ func StartGolden(t testing.TB) *World {
 }
 
 func populate(t testing.TB, c *testbed.Chain) *World {
-	w := &World{Chain: c, Contracts: c.Network().Deployment.Market, Endpoint: "https://supplier.invalid", t: t}
+	w := &World{Chain: c, Contracts: c.Network().Deployment.Market, Endpoint: "https://supplier.invalid", Caller: testbed.Caller{T: t}}
 	w.Buyer, w.Supplier = w.NewWallet("buyer"), w.NewWallet("supplier")
 	w.Agent = c.PutIdentity(w.Record("supplier"))
 	w.Restart()
@@ -96,7 +81,7 @@ func (w *World) Restart() {
 	scripts := validators.NewSource(w.Client, "")
 	identities := identity.NewDirectory(w.Kit, scripts)
 	market := marketplace.New(w.Kit, identities, scripts)
-	w.tools = append(market.Tools(), vault.Tools(w.Kit, identities, scripts, market)...)
+	w.Tools = append(market.Tools(), vault.Tools(w.Kit, identities, scripts, market)...)
 }
 
 // NewWallet has 1,000 AP3X.
@@ -113,21 +98,15 @@ func (w *World) Record(name string) records.Identity {
 	return record
 }
 
-// Wait moves the chain's clock.
-func (w *World) Wait(d time.Duration) {
-	_, err := w.Advance(d)
-	require.NoError(w.t, err)
-}
-
 // FreezeKoios stops the index at the present block, or lets it catch up.
 func (w *World) FreezeKoios(frozen bool) {
-	require.NoError(w.t, w.LagKoios(devnet.KoiosLag{Frozen: frozen}))
+	require.NoError(w.T, w.LagKoios(devnet.KoiosLag{Frozen: frozen}))
 }
 
 // Balance is the coin of a wallet's key.
 func (w *World) Balance(wallet testbed.Wallet) (coin amount.Lovelace) {
-	utxos, err := w.Client.UTxOsAt(w.t.Context(), wallet.Address.Wallet()...)
-	require.NoError(w.t, err)
+	utxos, err := w.Client.UTxOsAt(w.T.Context(), wallet.Address.Wallet()...)
+	require.NoError(w.T, err)
 	for _, utxo := range utxos {
 		coin += utxo.Value.Coin
 	}
@@ -136,39 +115,17 @@ func (w *World) Balance(wallet testbed.Wallet) (coin amount.Lovelace) {
 
 // UTxO reads an unspent output.
 func (w *World) UTxO(ref cardano.OutRef) cardano.UTxO {
-	utxos, err := w.Client.UTxOsByRef(w.t.Context(), ref)
-	require.NoError(w.t, err)
-	require.Len(w.t, utxos, 1)
+	utxos, err := w.Client.UTxOsByRef(w.T.Context(), ref)
+	require.NoError(w.T, err)
+	require.Len(w.T, utxos, 1)
 	return utxos[0]
-}
-
-// Try calls the tool whose name ends so.
-func (w *World) Try(name string, args Args) (tool.Result, error) {
-	i := slices.IndexFunc(w.tools, func(t tool.Tool) bool { return strings.HasSuffix(t.Name, "_"+name) })
-	require.NotEqual(w.t, -1, i, name)
-	arguments, err := json.Marshal(args)
-	require.NoError(w.t, err)
-	return w.tools[i].Call(w.t.Context(), arguments)
 }
 
 // Call gives a tool's structured content.
 func Call[T any](w *World, name string, args Args) (out T) {
-	w.t.Helper()
-	result, err := w.Try(name, args)
-	require.NoError(w.t, err, name)
-	require.NotContains(w.t, result.Text(), "%!")
-	content, err := json.Marshal(result)
-	require.NoError(w.t, err)
-	require.NoError(w.t, json.Unmarshal(content, &out, json.MatchCaseInsensitiveNames(true)))
+	w.T.Helper()
+	require.NoError(w.T, json.Unmarshal([]byte(w.OK(name, args).Raw), &out, json.MatchCaseInsensitiveNames(true)))
 	return out
-}
-
-// Refuses asserts that a tool fails with a code, in words that hold want.
-func (w *World) Refuses(name string, args Args, code fault.Code, want string) {
-	w.t.Helper()
-	_, err := w.Try(name, args)
-	assert.Equal(w.t, code, fault.CodeOf(err), "%v", err)
-	assert.ErrorContains(w.t, err, want)
 }
 
 // Built has the fields that tests read from any build.
@@ -190,7 +147,7 @@ func On(wallet testbed.Wallet, escrow cardano.OutRef) Args {
 
 // Do builds, signs and confirms. The first signer pays.
 func (w *World) Do(name string, args Args, signers ...testbed.Wallet) Built {
-	w.t.Helper()
+	w.T.Helper()
 	built := Call[Built](w, name, By(signers[0]).With(args))
 	if w.Golden != nil && !built.ResultReceiptHash.IsZero() {
 		w.Golden.Alias("receipt hash", built.ResultReceiptHash[:])
@@ -201,13 +158,13 @@ func (w *World) Do(name string, args Args, signers ...testbed.Wallet) Built {
 
 // Send signs and confirms a transaction.
 func (w *World) Send(step string, transaction []byte, signers ...testbed.Wallet) {
-	w.t.Helper()
+	w.T.Helper()
 	if w.Golden != nil {
 		w.Golden.Submit(step, transaction, signers...)
 		return
 	}
 	for _, signer := range signers {
-		transaction = signer.Sign(w.t, transaction)
+		transaction = signer.Sign(w.T, transaction)
 	}
-	require.NoError(w.t, w.Client.Submit(w.t.Context(), transaction), step)
+	require.NoError(w.T, w.Client.Submit(w.T.Context(), transaction), step)
 }

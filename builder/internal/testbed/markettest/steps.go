@@ -26,7 +26,7 @@ func (w *World) Terms() Args {
 
 // Advertise posts the supplier's advert, with any changes to its arguments.
 func (w *World) Advertise(changes Args) cardano.OutRef {
-	w.t.Helper()
+	w.T.Helper()
 	return w.Do("advert_post", w.Terms().With(Args{"did": w.Agent.String()}).With(changes), w.Supplier).AdvertRef
 }
 
@@ -37,14 +37,14 @@ func Order(advert cardano.OutRef) Args {
 
 // Post has the buyer post an escrow.
 func (w *World) Post(advert cardano.OutRef) Built {
-	w.t.Helper()
+	w.T.Helper()
 	return w.Do("post_escrow", Order(advert), w.Buyer)
 }
 
 // Escrow decodes an unspent one.
 func (w *World) Escrow(ref cardano.OutRef) records.Escrow {
 	escrow, err := records.Decode[records.Escrow](w.UTxO(ref).Datum)
-	require.NoError(w.t, err)
+	require.NoError(w.T, err)
 	return escrow
 }
 
@@ -56,7 +56,7 @@ func (w *World) ClaimArgs(ref cardano.OutRef) Args {
 
 // Claim has the supplier claim an escrow. It gives an honest receipt for the result "Hello.".
 func (w *World) Claim(ref cardano.OutRef) receipt.Receipt {
-	w.t.Helper()
+	w.T.Helper()
 	escrow := w.Escrow(ref)
 	w.Do("claim", w.ClaimArgs(ref), w.Supplier)
 	return receipt.Receipt{
@@ -68,20 +68,20 @@ func (w *World) Claim(ref cardano.OutRef) receipt.Receipt {
 // Signed gives a receipt and the supplier's signature as arguments.
 func (w *World) Signed(r receipt.Receipt) Args {
 	message, err := r.Message()
-	require.NoError(w.t, err)
+	require.NoError(w.T, err)
 	return Args{"escrow_ref": r.Escrow.String(), "receipt": string(message), "receipt_signature": w.Supplier.SignBytes(message).String()}
 }
 
 // Serve has the supplier claim and submit.
 func (w *World) Serve(ref cardano.OutRef) (receipt.Receipt, Built) {
-	w.t.Helper()
+	w.T.Helper()
 	r := w.Claim(ref)
 	return r, w.Do("submit", w.Signed(r), w.Supplier)
 }
 
 // Put creates an output at a contract out of nothing, as any stranger could with a payment.
 func (w *World) Put(contract network.Contract, coin amount.Lovelace, datum []byte) cardano.OutRef {
-	w.t.Helper()
+	w.T.Helper()
 	ref := w.Create(cardano.Output{Address: contract.Address(), Value: cardano.Value{Coin: coin}, Datum: datum})[0].Ref
 	if w.Golden != nil {
 		w.Golden.Alias("a stranger's transaction", ref.TxHash[:])
@@ -91,13 +91,13 @@ func (w *World) Put(contract network.Contract, coin amount.Lovelace, datum []byt
 
 // Run builds and confirms what no tool would, for a dishonest party.
 func (w *World) Run(wallet testbed.Wallet, intent txbuild.Intent) cardano.Hash32 {
-	w.t.Helper()
-	ctx, payer := w.t.Context(), kit.Payer{ChangeAddress: wallet.Address}
+	w.T.Helper()
+	ctx, payer := w.T.Context(), kit.Payer{ChangeAddress: wallet.Address}
 	snapshot, err := w.Kit.View(ctx, payer.Query())
-	require.NoError(w.t, err)
+	require.NoError(w.T, err)
 	intent.ValidFrom, intent.ValidUntil = snapshot.Slot, snapshot.Slot+60
 	tx, err := w.Kit.Draft(ctx, snapshot, payer, intent)
-	require.NoError(w.t, err)
+	require.NoError(w.T, err)
 	w.Send("a transaction of no tool", tx.CBOR, wallet)
 	return tx.Hash
 }

@@ -46,9 +46,9 @@ func TestAdoption(t *testing.T) {
 	w.putFirstAgents(bob, records.Profile{Name: "Old", Description: strings.Repeat("d", 257), Capabilities: []string{"ocr"}}, ids...)
 	old := args{"did": records.DID{Policy: deployment.Registry, Name: ids[0]}}
 	assert.Equal(t, "suspended", w.status(old))
-	w.refused("identity_suspend", old, fault.NotFound, "vector_build_identity_adopt")
+	w.Refuses("identity_suspend", old, fault.NotFound, "vector_build_identity_adopt")
 
-	adoption := old.with(args{"controller": cat.PublicKey()})
+	adoption := old.With(args{"controller": cat.PublicKey()})
 	proof, err := identity.FindProof(t.Context(), w.Kit, deployment, ids[0])
 	require.NoError(t, err)
 	if folder == "" { // the stand-in needs none, but the golden file has one
@@ -60,16 +60,16 @@ func TestAdoption(t *testing.T) {
 	for i, node := range proof {
 		w.golden.Alias(fmt.Sprint("node ", i), node[:])
 	}
-	w.refused("identity_adopt", adoption, fault.InvalidArgument, "description: is 257 bytes")
-	w.run("identity_adopt", adoption.with(args{"description": "Shorter"}))
+	w.Refuses("identity_adopt", adoption, fault.InvalidArgument, "description: is 257 bytes")
+	w.run("identity_adopt", adoption.With(args{"description": "Shorter"}))
 
 	w.restart()
-	resolved := w.ok("resolve_did", old)
-	assert.JSONEq(t, fmt.Sprintf(`["active","Old",["ocr"],"%s","did:vector:%s"]`, old["did"], ids[0]), resolved.at("[status,record.name,record.capabilities,didDocument.id,did]"))
-	assert.Equal(t, cardano.EnterpriseAddress(cat.KeyHash).String(), w.ok("get_agent_profile", args{"agent_id": old["did"]}).at("payTo"))
-	w.refused("deregister_agent", args{"agent_id": old["did"]}, fault.NotFound, "is in the identity registry")
+	resolved := w.OK("resolve_did", old)
+	assert.JSONEq(t, fmt.Sprintf(`["active","Old",["ocr"],"%s","did:vector:%s"]`, old["did"], ids[0]), resolved.At("[status,record.name,record.capabilities,didDocument.id,did]"))
+	assert.Equal(t, cardano.EnterpriseAddress(cat.KeyHash).String(), w.OK("get_agent_profile", args{"agent_id": old["did"]}).At("payTo"))
+	w.Refuses("deregister_agent", args{"agent_id": old["did"]}, fault.NotFound, "is in the identity registry")
 	native := w.PutIdentity(ada.Identity("Never in the first registry"))
-	w.refused("resolve_did", args{"did": records.DID{Policy: deployment.Registry, Name: native}}, fault.NotFound, "never had")
+	w.Refuses("resolve_did", args{"did": records.DID{Policy: deployment.Registry, Name: native}}, fault.NotFound, "never had")
 }
 
 func TestProofsComeFromTheOldestMints(t *testing.T) {
@@ -87,7 +87,7 @@ func TestProofsComeFromTheOldestMints(t *testing.T) {
 
 	late := cardano.Hash32{1}
 	w.putFirstAgents(bob, records.Profile{}, ids[0])
-	w.wait(time.Minute)
+	w.Wait(time.Minute)
 	w.putFirstAgents(bob, records.Profile{}, late)
 	for i, member := range members {
 		proof, err := identity.FindProof(t.Context(), w.Kit, deployment, ids[i])

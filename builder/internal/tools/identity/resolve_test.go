@@ -34,8 +34,8 @@ func TestPublishedDocuments(t *testing.T) {
 	for _, c := range published.Get("cases").Array() {
 		did := cardano.Must[records.DID](c.Get("did").String())
 		w.Create(testbed.RecordOutput(network.Devnet.Deployment.Identity.Registry.Hash, did.Name, cardano.Must[cardano.Hex](c.Get("cbor").String())))
-		resolved := w.ok("resolve_did", args{"did": did})
-		assert.Equal(t, c.Get("effective").String(), resolved.at("status"))
+		resolved := w.OK("resolve_did", args{"did": did})
+		assert.Equal(t, c.Get("effective").String(), resolved.At("status"))
 		assert.Equal(t, c.Get("document").Value(), resolved.Get("didDocument").Value())
 	}
 }
@@ -44,39 +44,39 @@ func TestThePastComesFromTheTokensHistory(t *testing.T) {
 	w := start(t)
 	step := func(suffix string, arguments args) (during int64) {
 		w.run(suffix, arguments)
-		w.wait(time.Hour)
+		w.Wait(time.Hour)
 		return w.in(-30 * time.Minute)
 	}
 	before := w.in(-time.Hour)
 	parent := w.register("Parent", ada, nil)
 	agent := w.register("Signer", ada, args{"parent": parent["did"]})
-	w.wait(time.Hour)
+	w.Wait(time.Hour)
 	unlisted := w.in(-time.Minute)
-	listed := step("identity_update", agent.with(args{"add_keys": []args{key(bob, "assertion")}}))
-	step("identity_update", agent.with(args{"deposit": 11}))
+	listed := step("identity_update", agent.With(args{"add_keys": []args{key(bob, "assertion")}}))
+	step("identity_update", agent.With(args{"deposit": 11}))
 	held := step("identity_suspend", parent)
 	free := step("identity_unsuspend", parent)
 
-	signature := agent.with(args{"message": " hello\n", "signature_hex": bob.SignBytes([]byte(" hello\n")), "key": fmt.Sprint(agent["did"], "#", bob.KeyHash)})
-	objection := func(more args) string { return w.ok("verify_signature_at", signature.with(more)).at("reason") }
+	signature := agent.With(args{"message": " hello\n", "signature_hex": bob.SignBytes([]byte(" hello\n")), "key": fmt.Sprint(agent["did"], "#", bob.KeyHash)})
+	objection := func(more args) string { return w.OK("verify_signature_at", signature.With(more)).At("reason") }
 	assert.Empty(t, objection(nil))
 	assert.Contains(t, objection(args{"message": "hello"}), "exact bytes")
 	assert.Contains(t, objection(args{"purpose": "authentication"}), "did not list")
-	removed := step("identity_update", agent.with(args{"remove_keys": []any{bob.PublicKey()}}))
+	removed := step("identity_update", agent.With(args{"remove_keys": []any{bob.PublicKey()}}))
 	for at, words := range map[int64]string{before: "not yet registered", unlisted: "did not list", held: "so is its parent", removed: "did not list"} {
 		assert.Contains(t, objection(args{"at": at}), words)
 	}
 	assert.Empty(t, objection(args{"at": free}))
-	w.refused("verify_signature_at", signature.with(args{"at": w.in(time.Hour)}), identity.CodeBehind, "after the newest block")
+	w.Refuses("verify_signature_at", signature.With(args{"at": w.in(time.Hour)}), identity.CodeBehind, "after the newest block")
 
-	version := w.ok("resolve_did", agent.with(args{"versionTime": free})).Get("didDocumentMetadata")
+	version := w.OK("resolve_did", agent.With(args{"versionTime": free})).Get("didDocumentMetadata")
 	assert.Equal(t, "1", version.Get("versionId").String(), "a deposit alone makes no version")
-	assert.Equal(t, version.Raw, w.ok("resolve_did", agent.with(args{"versionId": "1"})).at("didDocumentMetadata"))
-	assert.Equal(t, version.Get("nextUpdate").String(), w.ok("resolve_did", agent).at("didDocumentMetadata.updated"))
+	assert.Equal(t, version.Raw, w.OK("resolve_did", agent.With(args{"versionId": "1"})).At("didDocumentMetadata"))
+	assert.Equal(t, version.Get("nextUpdate").String(), w.OK("resolve_did", agent).At("didDocumentMetadata.updated"))
 	assert.Contains(t, objection(args{"at": version.Get("updated").String()}), "that very time")
-	w.refused("resolve_did", agent.with(args{"versionId": 3}), fault.NotFound, "0 to 2")
+	w.Refuses("resolve_did", agent.With(args{"versionId": 3}), fault.NotFound, "0 to 2")
 
-	step("identity_revoke", parent.with(args{"reason": "keyCompromise", "invalid_from": held}))
+	step("identity_revoke", parent.With(args{"reason": "keyCompromise", "invalid_from": held}))
 	assert.Contains(t, objection(args{"at": free}), "voids")
 	assert.Empty(t, objection(args{"at": listed}))
 }
@@ -84,38 +84,38 @@ func TestThePastComesFromTheTokensHistory(t *testing.T) {
 func TestALaggingIndexNeverHidesAChange(t *testing.T) {
 	w := start(t)
 	agent := w.register("Signer", ada, nil)
-	w.wait(time.Hour)
+	w.Wait(time.Hour)
 	require.NoError(t, w.LagKoios(devnet.KoiosLag{Frozen: true}))
 	w.run("identity_suspend", agent)
-	w.wait(time.Hour)
+	w.Wait(time.Hour)
 	w.restart()
-	assert.JSONEq(t, `["suspended",{}]`, w.ok("resolve_did", agent).at("[status,didDocumentMetadata]"))
-	w.refused("resolve_did", agent.with(args{"versionTime": w.in(-time.Minute)}), identity.CodeBehind, "stops short")
+	assert.JSONEq(t, `["suspended",{}]`, w.OK("resolve_did", agent).At("[status,didDocumentMetadata]"))
+	w.Refuses("resolve_did", agent.With(args{"versionTime": w.in(-time.Minute)}), identity.CodeBehind, "stops short")
 }
 
 func TestPendingChangesAreBuiltOnButNotTrusted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, testbed.StartPaused(t))
-	send := func(suffix string, arguments args) result {
-		built := w.ok(suffix, arguments)
-		signed, err := tx.Decode(ada.Sign(t, cardano.Must[cardano.Hex](built.at("txCbor"))))
+	send := func(suffix string, arguments args) testbed.Result {
+		built := w.OK(suffix, arguments)
+		signed, err := tx.Decode(ada.Sign(t, cardano.Must[cardano.Hex](built.At("txCbor"))))
 		require.NoError(t, err)
 		_, err = w.Kit.Submit(t.Context(), signed)
 		require.NoError(t, err)
 		return built
 	}
-	agent := args{"did": send("identity_register", args{"name": "First", "controller": ada.PublicKey()}).at("did")}
-	send("identity_update", agent.with(args{"name": "Second"}))
+	agent := args{"did": send("identity_register", args{"name": "First", "controller": ada.PublicKey()}).At("did")}
+	send("identity_update", agent.With(args{"name": "Second"}))
 	w.restart()
-	send("identity_update", agent.with(args{"name": "Third"}))
-	assert.JSONEq(t, `["Third",true]`, w.ok("get_agent_profile", args{"agent_id": agent["did"]}).at("[name,pending]"))
-	w.refused("resolve_did", agent, fault.NotFound, "has no")
+	send("identity_update", agent.With(args{"name": "Third"}))
+	assert.JSONEq(t, `["Third",true]`, w.OK("get_agent_profile", args{"agent_id": agent["did"]}).At("[name,pending]"))
+	w.Refuses("resolve_did", agent, fault.NotFound, "has no")
 	w.Forge()
-	assert.JSONEq(t, `["Third","2"]`, w.ok("resolve_did", agent).at("[record.name,didDocumentMetadata.versionId]"))
+	assert.JSONEq(t, `["Third","2"]`, w.OK("resolve_did", agent).At("[record.name,didDocumentMetadata.versionId]"))
 }
 
 func TestNoVersionIsReadFromAnIndexThatHasNone(t *testing.T) {
 	w := start(t)
 	require.NoError(t, w.LagKoios(devnet.KoiosLag{Frozen: true}))
-	w.refused("resolve_did", w.register("New", ada, nil).with(args{"versionId": -2}), identity.CodeBehind, "stops short")
+	w.Refuses("resolve_did", w.register("New", ada, nil).With(args{"versionId": -2}), identity.CodeBehind, "stops short")
 }

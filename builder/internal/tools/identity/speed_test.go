@@ -18,14 +18,14 @@ func TestABuildAsksTheIndexAndTheNodeOnceEach(t *testing.T) {
 	attestation := w.run("attestation_attest", args{"subject": subject["did"], "issuer": bob.PublicKey(), "issuer_did": issuer["did"], "att_type": "other", "digest": cardano.Hash32{1}})
 	delegation := w.run("delegation_delegate", args{"delegate": subject["did"], "delegator": issuer["did"], "actions": []string{"*"}, "not_after": w.in(day)})
 	for name, arguments := range map[string]args{
-		"identity_retire":       subject.with(args{"successor": issuer["did"]}),
-		"attestation_revoke":    {"attestation": attestation.at("attestation")},
-		"delegation_undelegate": {"delegation": delegation.at("delegation")},
+		"identity_retire":       subject.With(args{"successor": issuer["did"]}),
+		"attestation_revoke":    {"attestation": attestation.At("attestation")},
+		"delegation_undelegate": {"delegation": delegation.At("delegation")},
 	} {
 		w.restart()
 		for _, indexRequests := range []int{1, 0} {
 			before := w.Stats().Requests
-			w.ok(name, arguments)
+			w.OK(name, arguments)
 			after := w.Stats().Requests
 			assert.Equal(t, indexRequests, after["asset_utxos"]-before["asset_utxos"], name)
 			assert.Equal(t, 2, after["queryLedgerState/utxo"]-before["queryLedgerState/utxo"], "%s reads once by address and once by reference", name)
@@ -54,12 +54,12 @@ func crowded(b *testing.B, inFirstRegistry bool) *world {
 func BenchmarkSearch(b *testing.B) {
 	for name, inFirstRegistry := range map[string]bool{"identities": false, "first registry": true} {
 		w := crowded(b, inFirstRegistry)
-		w.ok("discover_agents", nil)
+		w.OK("discover_agents", nil)
 		for when, before := range map[string]func(){"in the same block": func() {}, "after a new block": w.Forge} {
 			b.Run(name+" "+when, func(b *testing.B) {
 				for b.Loop() {
 					before()
-					w.ok("discover_agents", args{"capability": "skill-9999"})
+					w.OK("discover_agents", args{"capability": "skill-9999"})
 				}
 			})
 		}
@@ -69,11 +69,11 @@ func BenchmarkSearch(b *testing.B) {
 func BenchmarkAmongManyIdentities(b *testing.B) {
 	w, agent := crowded(b, false), args{"did": cardano.Sum32([]byte("Agent 7"))}
 	for name, arguments := range map[string]args{
-		"resolve_did": agent, "identity_update": agent.with(args{"name": "Renamed"}), "identity_register": {"name": "New", "controller": ada.PublicKey()},
+		"resolve_did": agent, "identity_update": agent.With(args{"name": "Renamed"}), "identity_register": {"name": "New", "controller": ada.PublicKey()},
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				w.ok(name, arguments)
+				w.OK(name, arguments)
 			}
 		})
 	}

@@ -59,7 +59,7 @@ func TestBrowsingFollowsAProposal(t *testing.T) {
 	closed := w.ok("browse", args{"entity": "endorsements", "proposalTxHash": versions[2].TxHash})
 	require.Len(t, closed.Items, 2)
 	assert.Equal(t, "closed", closed.Items[0].ProposalStatus)
-	w.refused("browse", args{"entity": "stakes"}, fault.InvalidArgument, "address")
+	w.Refuses("browse", args{"entity": "stakes"}, fault.InvalidArgument, "address")
 }
 
 func TestStrangersRecordsForgeNothing(t *testing.T) {
@@ -86,7 +86,7 @@ func TestStrangersRecordsForgeNothing(t *testing.T) {
 
 func TestSlotsAreReadAsTimes(t *testing.T) {
 	w := start(t)
-	w.wait(time.Hour)
+	w.Wait(time.Hour)
 	w.plant(w.EndorsementSpend, 7*ap3x, records.Encode(records.Endorsement{CreatedAt: 60}))
 	found, err := w.Kit.Identify(t.Context())
 	require.NoError(t, err)
@@ -115,11 +115,11 @@ func TestThousandsOfRecordsArePaged(t *testing.T) {
 // through gives the tools a Koios whose replies pass through edit.
 func (w *world) through(edit func(*http.Response) error) *world {
 	target, err := url.Parse(w.URL)
-	require.NoError(w.t, err)
+	require.NoError(w.T, err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ModifyResponse = edit
 	server := httptest.NewServer(proxy)
-	w.t.Cleanup(server.Close)
+	w.T.Cleanup(server.Close)
 	upstreams := testbed.Upstreams(w.URL)
 	upstreams.Koios = []string{server.URL}
 	return w.with(upstreams)
@@ -129,9 +129,9 @@ func (w *world) through(edit func(*http.Response) error) *world {
 func (w *world) with(upstreams chain.Config) *world {
 	other := *w.Chain
 	other.Client = chain.New(upstreams)
-	w.t.Cleanup(other.Client.Close)
+	w.T.Cleanup(other.Client.Close)
 	other.Kit = kit.New(view.Config{Chain: other.Client.Services(), Journal: journal.NewMemory()})
-	return newWorld(w.t, &other, config.Module{})
+	return newWorld(w.T, &other, config.Module{})
 }
 
 func TestAdoptionComesFromHistory(t *testing.T) {
@@ -141,7 +141,7 @@ func TestAdoptionComesFromHistory(t *testing.T) {
 	assert.Contains(t, w.ok("metrics", nil).Text, "**Adoption rate:** unknown")
 	ada.withdraw(ada.run("amend", ada.amendment(first, "second")).ref())
 	bob.withdraw(w.plant(w.ProposalSpend, 25*ap3x, records.Encode(w.datum(bob.Author))))
-	w.wait(8 * day)
+	w.Wait(8 * day)
 	bob.withdraw(second)
 	assert.Contains(t, w.ok("metrics", args{"focus": "adoption"}).Text, "**Adopted:** 0\n**Adoption rate:** 0.0%\n**Closed:** Expired 1, Withdrawn 1\n")
 
@@ -168,7 +168,7 @@ func TestWithoutTheIndex(t *testing.T) {
 	second := ada.run("amend", ada.amendment(first, "second")).ref()
 	assert.Contains(t, down.ok("metrics", nil).Text, "**Adopted:** unknown\n**Adoption rate:** unknown\n")
 	assert.Equal(t, "unknown", down.ok("browse", args{"entity": "critiques"}).Items[0].ProposalStatus)
-	down.refused("browse", args{"entity": "critiques", "proposalTxHash": second.TxHash}, chain.Unavailable, "Koios")
+	down.Refuses("browse", args{"entity": "critiques", "proposalTxHash": second.TxHash}, chain.Unavailable, "Koios")
 	down.ok("withdraw", bob.withdrawal(critique))
 	down.ok("withdraw", ada.withdrawal(second))
 }

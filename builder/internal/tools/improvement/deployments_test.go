@@ -51,7 +51,7 @@ func TestMainnetKeepsOnlyTheWaysOutOfTheFirstModule(t *testing.T) {
 	for suffix, arguments := range map[string]args{
 		"proposal_lock": ada.proposal(nil), "proposal_spend": ada.lock(lock), "critique": ada.critique(proposal, nil), "endorse": ada.endorsement(proposal),
 	} {
-		w.refused(suffix, arguments, fault.NotFound, "takes no new stakes. Move an agent of the first registry over with vector_build_identity_adopt")
+		w.Refuses(suffix, arguments, fault.NotFound, "takes no new stakes. Move an agent of the first registry over with vector_build_identity_adopt")
 	}
 
 	// Once it is adopted, the agent stakes only in the current module.
@@ -60,8 +60,8 @@ func TestMainnetKeepsOnlyTheWaysOutOfTheFirstModule(t *testing.T) {
 		testbed.RecordOutput(mainnet.Identity.Registry.Hash, ada.Agent, records.Encode(ada.Identity("ada"))),
 		output(mainnet.Module.ParamsHolder, 3*ap3x, w.at(w.ParamsHolder)[0].Datum, cardano.Asset{Policy: mainnet.Module.RecordPolicy, Name: records.ParamsToken}),
 	)
-	w.refused("proposal_spend", ada.lock(lock), improvement.CodeModuleRule, "previous module, which takes no new stakes")
-	w.refused("critique", ada.critique(proposal, nil), improvement.CodeModuleRule, "previous module, which takes no new stakes")
+	w.Refuses("proposal_spend", ada.lock(lock), improvement.CodeModuleRule, "previous module, which takes no new stakes")
+	w.Refuses("critique", ada.critique(proposal, nil), improvement.CodeModuleRule, "previous module, which takes no new stakes")
 
 	assert.Zero(t, w.ok("browse", args{"entity": "proposals"}).Total)
 	assert.Equal(t, 1, w.ok("browse", args{"entity": "proposals", "deployment": "previous"}).Total)
@@ -81,7 +81,7 @@ func TestTestnetKeepsTheFirstModuleInFull(t *testing.T) {
 	ada, bob := w.agent("ada"), w.agent("bob")
 	endorsement := bob.run("endorse", bob.endorsement(ada.propose()))
 	assert.Nil(t, endorsement.Then)
-	w.refused("endorse_spend", bob.lock(endorsement.ref()), improvement.CodeModuleRule, "has no second step")
+	w.Refuses("endorse_spend", bob.lock(endorsement.ref()), improvement.CodeModuleRule, "has no second step")
 	for _, name := range []string{"", "current", "previous"} {
 		assert.Equal(t, 1, w.ok("browse", args{"entity": "proposals", "deployment": name}).Total)
 	}
@@ -95,8 +95,8 @@ func TestADevnetHasBothGenerations(t *testing.T) {
 	for name, want := range map[string]int{"": 2, "current": 1, "previous": 1} {
 		assert.Equal(t, want, w.ok("browse", args{"entity": "proposals", "deployment": name}).Total, name)
 	}
-	w.refused("endorse", old.endorsement(current), improvement.CodeModuleRule, "is in the current module")
-	w.refused("endorse", recent.endorsement(previous), improvement.CodeModuleRule, "is in the previous module")
+	w.Refuses("endorse", old.endorsement(current), improvement.CodeModuleRule, "is in the current module")
+	w.Refuses("endorse", recent.endorsement(previous), improvement.CodeModuleRule, "is in the previous module")
 }
 
 func TestARecordPolicyTurnsTheSettingsToTheSecondModule(t *testing.T) {
@@ -105,8 +105,8 @@ func TestARecordPolicyTurnsTheSettingsToTheSecondModule(t *testing.T) {
 	other := network.Testnet.Deployment.ProposalMint
 	newWorld(t, w.Chain, config.Module{CritiqueMint: other}).ok("proposal_lock", ada.proposal(nil))
 	newWorld(t, w.Chain, config.Module{CritiqueMint: other, RecordPolicy: w.Module.RecordPolicy}).
-		refused("proposal_lock", ada.proposal(nil), improvement.CodeUnavailable, "GOV_")
-	newWorld(t, w.Chain, config.Module{RecordPolicy: other}).refused("proposal_lock", ada.proposal(nil), improvement.CodeUnavailable, "parameters are not at")
+		Refuses("proposal_lock", ada.proposal(nil), improvement.CodeUnavailable, "GOV_")
+	newWorld(t, w.Chain, config.Module{RecordPolicy: other}).Refuses("proposal_lock", ada.proposal(nil), improvement.CodeUnavailable, "parameters are not at")
 }
 
 func TestWithdrawingGetsPastJunk(t *testing.T) {
@@ -119,7 +119,7 @@ func TestWithdrawingGetsPastJunk(t *testing.T) {
 		upstreams := testbed.Upstreams(w.URL)
 		upstreams.MaxReply = 120_000
 		limited := w.with(upstreams)
-		_, err := limited.call("browse", args{"entity": "proposals"})
+		_, err := limited.Try("browse", args{"entity": "proposals"})
 		require.True(t, chain.IsTooLarge(err), err)
 		bob.w, ada.w = limited, limited
 		assert.Equal(t, "critique", bob.withdraw(critique).Kind)
@@ -130,5 +130,5 @@ func TestWithdrawingGetsPastJunk(t *testing.T) {
 func TestOnlyATrustedCallerUploads(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, testbed.Start(t), config.Module{Bucket: &config.Bucket{}})
-	w.refused("proposal_lock", w.agent("ada").proposal(args{"proposalDocument": "{}"}), improvement.CodeNoStorage, "uploads only for callers")
+	w.Refuses("proposal_lock", w.agent("ada").proposal(args{"proposalDocument": "{}"}), improvement.CodeNoStorage, "uploads only for callers")
 }

@@ -53,10 +53,10 @@ func TestEveryActionOfTheSecondModule(t *testing.T) {
 	})
 	propose(child, "submit under a listed key", args{"credentialKeyHash": deputy.KeyHash}, deputy)
 	withdraw(ada, "withdraw a proposal with its owner's critique", amended)
-	w.wait(day/2 + time.Second)
+	w.Wait(day/2 + time.Second)
 	withdraw(bob, "expire a proposal", urgent)
 
-	w.wait(day / 2)
+	w.Wait(day / 2)
 	propose(ada, "submit a later proposal", args{"proposalType": "TreasurySpend", "typeParams": args{"amount": 100 * ap3x, "recipientDescription": "docs"}})
 	withdraw(bob, "withdraw the recovered lock", withdraw(bob, "recover a proposal's lock", step(bob, "lock a proposal", "proposal_lock", bob.proposal(nil))))
 }

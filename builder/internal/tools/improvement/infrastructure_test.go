@@ -50,7 +50,7 @@ func TestMovedInfrastructureIsFound(t *testing.T) {
 	stale := cardano.OutRef{TxHash: document("spent")}
 	w = newWorld(t, w.Chain, config.Module{ParamsRef: stale, CrossRefsRef: stale, ScriptRefs: []cardano.OutRef{stale}})
 	ada := w.agent("ada")
-	w.refused("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "is 40.000000 AP3X")
+	w.Refuses("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "is 40.000000 AP3X")
 	lock := ada.run("proposal_lock", ada.proposal(args{"stakeApex": 40})).ref()
 	ada.run("proposal_spend", ada.lock(lock))
 }
@@ -71,7 +71,7 @@ func TestImitationsOfTheInfrastructureArePassedOver(t *testing.T) {
 	w.plant(w.ParamsHolder, 3*ap3x, withMinimum(t, w.at(w.ParamsHolder)[0].Datum, ap3x))
 	w.plant(w.OracleHolder, 3*ap3x, records.Encode(records.CrossRefsOf(w.FirstModule()).CrossRefs))
 	ada := w.agent("ada")
-	w.refused("proposal_lock", ada.proposal(args{"stakeApex": 5}), improvement.CodeModuleRule, "is 25.000000 AP3X")
+	w.Refuses("proposal_lock", ada.proposal(args{"stakeApex": 5}), improvement.CodeModuleRule, "is 25.000000 AP3X")
 	ada.propose()
 }
 
@@ -84,7 +84,7 @@ func TestDisputedParametersStopStakingButNotWithdrawal(t *testing.T) {
 	lock := ada.run("proposal_lock", ada.proposal(nil)).ref()
 	genuine := w.at(w.ParamsHolder)[0].Ref
 	w.plant(w.ParamsHolder, 3*ap3x, records.Encode(records.Params{}))
-	w.refused("proposal_lock", ada.proposal(nil), improvement.CodeUnavailable, "GOV_PARAMS_UTXO")
+	w.Refuses("proposal_lock", ada.proposal(nil), improvement.CodeUnavailable, "GOV_PARAMS_UTXO")
 	ada.withdraw(lock)
 	newWorld(t, w.Chain, config.Module{ParamsRef: genuine}).ok("proposal_lock", ada.proposal(nil))
 }
@@ -98,9 +98,9 @@ func TestAnotherNetworksHashesLockNothing(t *testing.T) {
 		other = network.Mainnet.Deployment
 	}
 	newWorld(t, w.Chain, config.Module{ProposalSpend: other.ProposalSpend, ProposalMint: other.ProposalMint}).
-		refused("proposal_lock", bob.proposal(nil), improvement.CodeUnavailable, "GOV_")
+		Refuses("proposal_lock", bob.proposal(nil), improvement.CodeUnavailable, "GOV_")
 	newWorld(t, w.Chain, config.Module{EndorsementSpend: other.EndorsementSpend}).
-		refused("endorse", bob.endorsement(proposal), validators.Unavailable, other.EndorsementSpend.String())
+		Refuses("endorse", bob.endorsement(proposal), validators.Unavailable, other.EndorsementSpend.String())
 	newWorld(t, w.Chain, config.Module{Registry: other.ProposalMint}).
-		refused("endorse", bob.endorsement(proposal).with(args{"agentDid": records.DID{Policy: other.ProposalMint, Name: bob.Agent}}), fault.NotFound, other.ProposalMint.String())
+		Refuses("endorse", bob.endorsement(proposal).With(args{"agentDid": records.DID{Policy: other.ProposalMint, Name: bob.Agent}}), fault.NotFound, other.ProposalMint.String())
 }

@@ -48,20 +48,20 @@ func TestTheActivityListStaysInOrder(t *testing.T) {
 func TestOnlyAnActiveAgentsKeyStakes(t *testing.T) {
 	w := start(t).second()
 	ada, bob := w.agent("ada"), w.agent("bob")
-	w.refused("proposal_lock", bob.proposal(args{"agentDid": ada.Agent}), identity.CodeNotAuthorised, "does not list key")
-	w.refused("proposal_lock", ada.proposal(args{"credentialKeyHash": bob.KeyHash}), identity.CodeNotAuthorised, "does not list key")
+	w.Refuses("proposal_lock", bob.proposal(args{"agentDid": ada.Agent}), identity.CodeNotAuthorised, "does not list key")
+	w.Refuses("proposal_lock", ada.proposal(args{"credentialKeyHash": bob.KeyHash}), identity.CodeNotAuthorised, "does not list key")
 	held := w.identity("held", 100*ap3x, func(r *records.Identity) {
 		r.Status = records.IdentityStatus{Standing: records.Suspended, Holds: []records.Hold{{Until: w.now() + 600_000}}}
 	})
-	w.refused("proposal_lock", held.proposal(nil), identity.CodeNotActive, "suspended")
+	w.Refuses("proposal_lock", held.proposal(nil), identity.CodeNotActive, "suspended")
 	// This lock could confirm, and then never be submitted.
 	ending := w.identity("ending", 100*ap3x, func(r *records.Identity) { r.Parties[0].NotAfter = new(w.now() + 31*60_000) })
-	w.refused("proposal_lock", ending.proposal(nil), identity.CodeNotActive, "Accountable")
+	w.Refuses("proposal_lock", ending.proposal(nil), identity.CodeNotActive, "Accountable")
 
 	proposal := ada.propose()
-	w.refused("amend", bob.amendment(proposal, "mine"), registry.CodeNotOwner, "another key")
-	w.refused("withdraw", bob.withdrawal(proposal), registry.CodeNotOwner, "another key")
-	w.refused("proposal_lock", bob.proposal(args{"validMinutes": 60}), fault.InvalidArgument, "validMinutes")
+	w.Refuses("amend", bob.amendment(proposal, "mine"), registry.CodeNotOwner, "another key")
+	w.Refuses("withdraw", bob.withdrawal(proposal), registry.CodeNotOwner, "another key")
+	w.Refuses("proposal_lock", bob.proposal(args{"validMinutes": 60}), fault.InvalidArgument, "validMinutes")
 }
 
 func TestEveryFormOfADIDFindsItsAgent(t *testing.T) {
@@ -94,8 +94,8 @@ func TestRelativesOfTheProposerCannotAnswer(t *testing.T) {
 		{root, "subagent of the other"}, {w.identity("child", 100*ap3x, under(ada, 2)), "subagent of the other"},
 		{w.identity("sibling", 100*ap3x, under(root, 1)), "same parent"}, {twin, "same controller"}, {sharer, "same key"},
 	} {
-		w.refused("endorse", c.relative.endorsement(proposal), improvement.CodeModuleRule, c.words)
-		w.refused("critique", c.relative.critique(proposal, nil), improvement.CodeModuleRule, c.words)
+		w.Refuses("endorse", c.relative.endorsement(proposal), improvement.CodeModuleRule, c.words)
+		w.Refuses("critique", c.relative.critique(proposal, nil), improvement.CodeModuleRule, c.words)
 		w.ok("critique", c.relative.critique(proposal, args{"critiqueType": "Amendment"}))
 	}
 }
@@ -107,11 +107,11 @@ func TestAnswersNameTheSeed(t *testing.T) {
 	first := ada.run("proposal_spend", ada.lock(seed)).ref()
 	early := bob.run("critique", bob.critique(first, nil)).ref()
 	latest := ada.run("amend", ada.amendment(ada.run("amend", ada.amendment(seed, "second")).ref(), "third")).ref()
-	w.refused("endorse", bob.endorsement(first), improvement.CodeModuleRule, "now at "+latest.String())
+	w.Refuses("endorse", bob.endorsement(first), improvement.CodeModuleRule, "now at "+latest.String())
 	assert.Contains(t, w.restarted().ok("endorse", bob.endorsement(latest)).Text, "**Proposal:** "+seed.String())
 
 	down := w.through(func(r *http.Response) error { r.StatusCode = http.StatusBadGateway; return nil })
-	down.refused("endorse", bob.endorsement(latest), chain.Unavailable, "give the seed itself")
+	down.Refuses("endorse", bob.endorsement(latest), chain.Unavailable, "give the seed itself")
 	down.ok("endorse", bob.endorsement(seed))
 
 	assert.Equal(t, 1, w.ok("browse", args{"entity": "critiques"}).Locks)
@@ -131,10 +131,10 @@ func TestAnAgentEndorsesOnce(t *testing.T) {
 	proposal, bob := w.agent("ada").propose(), w.agent("bob")
 	lock := bob.run("endorse", bob.endorsement(proposal))
 	assert.Equal(t, "vector_build_self_improvement_endorse_spend", lock.Then.Tool)
-	w.refused("endorse", bob.endorsement(proposal), improvement.CodeModuleRule, "already has a lock")
+	w.Refuses("endorse", bob.endorsement(proposal), improvement.CodeModuleRule, "already has a lock")
 	endorsement := bob.run("endorse_spend", bob.lock(lock.ref())).ref()
-	w.refused("endorse", bob.endorsement(proposal), improvement.CodeModuleRule, "already endorsed")
-	w.refused("endorse_spend", bob.lock(endorsement), improvement.CodeModuleRule, "already has its token")
+	w.Refuses("endorse", bob.endorsement(proposal), improvement.CodeModuleRule, "already endorsed")
+	w.Refuses("endorse_spend", bob.lock(endorsement), improvement.CodeModuleRule, "already has its token")
 
 	// A token that outlived its endorsement makes no other datum count.
 	token := cardano.Asset{Policy: w.Module.CritiqueMint.Hash, Name: records.EndorsementToken(bob.Agent, cardano.OutRef{})}
@@ -149,9 +149,9 @@ func TestACritiqueLeavesBesideAProposal(t *testing.T) {
 	one, other := bob.criticise(proposal), bob.criticise(proposal)
 	incorporated := w.plant(w.Module.CritiqueSpend.Hash, 7*ap3x, records.Encode(records.Critique{Author: bob.Author, Stake: 7 * ap3x, Incorporated: true}),
 		cardano.Asset{Policy: w.Module.CritiqueMint.Hash, Name: records.CritiqueToken(cardano.OutRef{})})
-	w.refused("withdraw", bob.withdrawal(incorporated), improvement.CodeModuleRule, "was incorporated")
+	w.Refuses("withdraw", bob.withdrawal(incorporated), improvement.CodeModuleRule, "was incorporated")
 	ada.withdraw(proposal)
-	w.refused("withdraw", bob.withdrawal(one), improvement.CodeModuleRule, "only while some proposal is open")
+	w.Refuses("withdraw", bob.withdrawal(one), improvement.CodeModuleRule, "only while some proposal is open")
 
 	own := bob.propose()
 	bob.withdraw(one)
@@ -167,11 +167,11 @@ func TestALockThatBreaksTheRulesIsRecovered(t *testing.T) {
 	datum := w.datum(ada.Author)
 	datum.Stake, datum.Emergency, datum.URI = 5*ap3x, true, ""
 	lock := w.plant(w.Module.ProposalSpend.Hash, 5*ap3x, records.Encode(datum))
-	w.refused("proposal_spend", ada.lock(lock), improvement.CodeModuleRule, "_withdraw returns the stake")
+	w.Refuses("proposal_spend", ada.lock(lock), improvement.CodeModuleRule, "_withdraw returns the stake")
 	ada.withdraw(ada.propose())
-	w.refused("withdraw", ada.withdrawal(lock), improvement.CodeCooldown, "only by submitting it first")
+	w.Refuses("withdraw", ada.withdrawal(lock), improvement.CodeCooldown, "only by submitting it first")
 
-	w.wait(day)
+	w.Wait(day)
 	submitted := ada.withdraw(lock)
 	assert.Zero(t, submitted.Returned)
 	assert.Equal(t, submitted.ref().String(), submitted.Then.Arguments["utxoRef"])
@@ -185,7 +185,7 @@ func TestAProposalThatIsAlreadyStaleIsRefused(t *testing.T) {
 	change := func(current int) args {
 		return ada.proposal(args{"proposalType": "ParameterChange", "typeParams": args{"paramName": "MIN_PROPOSAL_STAKE", "currentValue": current, "proposedValue": 1}})
 	}
-	w.refused("proposal_lock", change(25), fault.InvalidArgument, "is now 25000000")
+	w.Refuses("proposal_lock", change(25), fault.InvalidArgument, "is now 25000000")
 	w.ok("proposal_lock", change(25*ap3x))
 }
 
@@ -193,7 +193,7 @@ func TestALockDoesNotAge(t *testing.T) {
 	w := start(t).second()
 	ada := w.agent("ada")
 	lock := ada.run("proposal_lock", ada.proposal(nil)).ref()
-	w.wait(30 * day)
+	w.Wait(30 * day)
 	ada.run("proposal_spend", ada.lock(lock))
 	listed := w.ok("browse", args{"entity": "proposals", "state": "Open"})
 	require.Len(t, listed.Items, 1)

@@ -38,7 +38,7 @@ func TestNoLockIsBuiltThatCouldNotBeSubmitted(t *testing.T) {
 			{args{"priority": "Emergency", "stakeApex": 125}, rule, "not a GeneralSuggestion"},
 			{args{"priority": "Emergency", "stakeApex": 124, "proposalType": "ParameterChange", "typeParams": change}, rule, "is 125.000000 AP3X"},
 			{args{"proposalType": "ParameterChange"}, invalid, "needs paramName"},
-			{args{"proposalType": "ParameterChange", "typeParams": change.with(args{"paramName": "FEE"})}, invalid, "one of MIN_CLAIM_STAKE"},
+			{args{"proposalType": "ParameterChange", "typeParams": change.With(args{"paramName": "FEE"})}, invalid, "one of MIN_CLAIM_STAKE"},
 			{args{"proposalType": "TreasurySpend", "typeParams": args{"amount": 10_000*ap3x + 1, "recipientDescription": "x"}}, invalid, "from 1 to 10000000000 lovelace"},
 			{args{"proposalType": "TreasurySpend", "typeParams": args{"recipientDescription": "x"}}, invalid, "typeParams.amount"},
 			{args{"proposalType": "ProtocolUpgrade"}, invalid, "upgradeHash"},
@@ -49,10 +49,10 @@ func TestNoLockIsBuiltThatCouldNotBeSubmitted(t *testing.T) {
 			{args{"proposalDocument": "{"}, invalid, "not valid JSON"},
 			{args{"proposalDocument": `{ "a": 1 }`}, improvement.CodeNoStorage, document(`{"a":1}`).String()},
 		} {
-			w.refused("proposal_lock", ada.proposal(c.given), c.code, c.words)
+			w.Refuses("proposal_lock", ada.proposal(c.given), c.code, c.words)
 		}
 		poor := w.agentWith("poor", 26_500_000)
-		w.refused("proposal_lock", poor.proposal(nil), txbuild.CodeInsufficientFunds, "the step after that would then fail")
+		w.Refuses("proposal_lock", poor.proposal(nil), txbuild.CodeInsufficientFunds, "the step after that would then fail")
 	})
 }
 
@@ -77,18 +77,18 @@ func TestCooldownAndCap(t *testing.T) {
 		ada := w.agent("ada")
 		spare := ada.run("proposal_lock", ada.proposal(nil)).ref()
 		first := ada.propose()
-		w.refused("proposal_spend", ada.lock(spare), improvement.CodeCooldown, "cooldown of 24 hours")
-		w.refused("proposal_spend", ada.lock(first), improvement.CodeModuleRule, "already has its token")
-		w.refused("withdraw", ada.withdrawal(cardano.OutRef{TxHash: first.TxHash, Index: 1}), improvement.CodeModuleRule, "activity record")
+		w.Refuses("proposal_spend", ada.lock(spare), improvement.CodeCooldown, "cooldown of 24 hours")
+		w.Refuses("proposal_spend", ada.lock(first), improvement.CodeModuleRule, "already has its token")
+		w.Refuses("withdraw", ada.withdrawal(cardano.OutRef{TxHash: first.TxHash, Index: 1}), improvement.CodeModuleRule, "activity record")
 		for range 2 {
-			w.wait(day)
+			w.Wait(day)
 			ada.propose()
 		}
-		w.wait(day)
-		w.refused("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "has 3 active proposals")
+		w.Wait(day)
+		w.Refuses("proposal_lock", ada.proposal(nil), improvement.CodeModuleRule, "has 3 active proposals")
 		ada.withdraw(first)
 		ada.withdraw(ada.run("proposal_spend", ada.lock(spare)).ref())
-		w.refused("proposal_lock", ada.proposal(nil), improvement.CodeCooldown, "cooldown")
+		w.Refuses("proposal_lock", ada.proposal(nil), improvement.CodeCooldown, "cooldown")
 
 		holders := slices.DeleteFunc(slices.Concat(w.at(w.ProposalSpend), w.at(w.Module.ProposalSpend.Hash)), func(u cardano.UTxO) bool {
 			return len(u.Value.Tokens) == 0 || u.Value.Tokens[0].Asset.Name != records.ActivityToken(ada.Agent)
@@ -111,7 +111,7 @@ func TestWhatOtherBuildersLeftCanBeWithdrawn(t *testing.T) {
 	emergency := w.datum(ada.Author)
 	emergency.Emergency, emergency.Subject = true, records.Subject{Type: records.ProtocolUpgrade}
 	stranded := w.plant(w.ProposalSpend, 27*ap3x, records.Encode(emergency))
-	w.refused("proposal_spend", ada.lock(stranded), improvement.CodeModuleRule, "_withdraw returns the stake")
+	w.Refuses("proposal_spend", ada.lock(stranded), improvement.CodeModuleRule, "_withdraw returns the stake")
 
 	// One activity token for each proposal, and a proposal whose activity is gone.
 	for _, name := range []string{"a", "b", "c"} {
@@ -145,34 +145,34 @@ func TestAnswersNeedAProposalUnderReview(t *testing.T) {
 	ada, bob := w.agent("ada"), w.agent("bob")
 	const rule = improvement.CodeModuleRule
 	lock := ada.run("proposal_lock", ada.proposal(nil)).ref()
-	w.refused("endorse", bob.endorsement(lock), rule, "never submitted")
+	w.Refuses("endorse", bob.endorsement(lock), rule, "never submitted")
 	first := ada.run("proposal_spend", ada.lock(lock)).ref()
-	w.refused("endorse", bob.endorsement(lock), rule, "now at "+first.String())
-	w.refused("endorse", bob.endorsement(cardano.OutRef{TxHash: document("nothing")}), fault.NotFound, "no proposal")
-	w.refused("endorse", ada.endorsement(first), rule, "its own proposal")
-	w.refused("endorse", bob.endorsement(first).with(args{"stakeApex": 9}), rule, "is 10.000000 AP3X")
-	w.refused("critique", bob.critique(first, args{"stakeApex": 4.9}), rule, "is 5.000000 AP3X")
-	w.refused("critique", ada.critique(first, nil), rule, "critiqueType Amendment")
+	w.Refuses("endorse", bob.endorsement(lock), rule, "now at "+first.String())
+	w.Refuses("endorse", bob.endorsement(cardano.OutRef{TxHash: document("nothing")}), fault.NotFound, "no proposal")
+	w.Refuses("endorse", ada.endorsement(first), rule, "its own proposal")
+	w.Refuses("endorse", bob.endorsement(first).With(args{"stakeApex": 9}), rule, "is 10.000000 AP3X")
+	w.Refuses("critique", bob.critique(first, args{"stakeApex": 4.9}), rule, "is 5.000000 AP3X")
+	w.Refuses("critique", ada.critique(first, nil), rule, "critiqueType Amendment")
 	own := ada.run("critique", ada.critique(first, args{"critiqueType": "Amendment", "storageUri": strings.Repeat("u", 512)})).ref()
 	late := bob.run("critique", bob.critique(first, nil)).ref()
 
 	second := ada.run("amend", ada.amendment(first, "second")).ref()
-	w.refused("critique", bob.critique(first, nil), rule, "now at "+second.String())
+	w.Refuses("critique", bob.critique(first, nil), rule, "now at "+second.String())
 	assert.Contains(t, ada.run("critique_spend", ada.lock(own)).Text, "**Proposal:** "+second.String())
 
-	w.wait(7*day + time.Second)
-	w.refused("endorse", bob.endorsement(second), rule, "review of the proposal")
-	w.refused("amend", ada.amendment(second, "third"), rule, "review of the proposal")
-	w.refused("critique_spend", bob.lock(late), rule, "_withdraw returns the stake")
+	w.Wait(7*day + time.Second)
+	w.Refuses("endorse", bob.endorsement(second), rule, "review of the proposal")
+	w.Refuses("amend", ada.amendment(second, "third"), rule, "review of the proposal")
+	w.Refuses("critique_spend", bob.lock(late), rule, "_withdraw returns the stake")
 	assert.Equal(t, "expired proposal", ada.withdraw(second).Kind)
-	w.refused("endorse", bob.endorsement(second), fault.NotFound, "it has closed")
+	w.Refuses("endorse", bob.endorsement(second), fault.NotFound, "it has closed")
 	assert.Equal(t, "critique", bob.withdraw(late).Kind)
 }
 
 func TestNothingLandsAfterTheReviewEnds(t *testing.T) {
 	w := start(t)
 	proposal := w.agent("ada").propose()
-	w.wait(7*day - time.Hour)
+	w.Wait(7*day - time.Hour)
 	built, err := tx.Decode(w.ok("endorse", w.agent("bob").endorsement(proposal)).CBOR)
 	require.NoError(t, err)
 	assert.LessOrEqual(t, *built.Body.TTL, w.Stats().Slot+3601)
@@ -183,29 +183,29 @@ func TestOnlyItsOwnerMovesAStake(t *testing.T) {
 	ada, bob := w.agent("ada"), w.agent("bob")
 	lock := ada.run("proposal_lock", ada.proposal(nil)).ref()
 	proposal := ada.propose()
-	w.refused("proposal_lock", bob.proposal(args{"agentDid": ada.Agent}), registry.CodeNotOwner, "another payment key")
-	w.refused("proposal_lock", ada.proposal(args{"credentialKeyHash": bob.KeyHash}), registry.CodeNotOwner, "has only that one")
-	w.refused("proposal_spend", bob.lock(lock), registry.CodeNotOwner, "another key")
-	w.refused("proposal_spend", ada.lock(lock).with(args{"changeAddress": bob.Address}), registry.CodeNotOwner, "another payment key")
-	w.refused("amend", bob.amendment(proposal, "mine"), registry.CodeNotOwner, "another key")
-	w.refused("withdraw", ada.withdrawal(bob.criticise(proposal)), registry.CodeNotOwner, "another key")
-	w.wait(8 * day)
-	w.refused("withdraw", bob.withdrawal(proposal), registry.CodeNotOwner, "another key")
+	w.Refuses("proposal_lock", bob.proposal(args{"agentDid": ada.Agent}), registry.CodeNotOwner, "another payment key")
+	w.Refuses("proposal_lock", ada.proposal(args{"credentialKeyHash": bob.KeyHash}), registry.CodeNotOwner, "has only that one")
+	w.Refuses("proposal_spend", bob.lock(lock), registry.CodeNotOwner, "another key")
+	w.Refuses("proposal_spend", ada.lock(lock).With(args{"changeAddress": bob.Address}), registry.CodeNotOwner, "another payment key")
+	w.Refuses("amend", bob.amendment(proposal, "mine"), registry.CodeNotOwner, "another key")
+	w.Refuses("withdraw", ada.withdrawal(bob.criticise(proposal)), registry.CodeNotOwner, "another key")
+	w.Wait(8 * day)
+	w.Refuses("withdraw", bob.withdrawal(proposal), registry.CodeNotOwner, "another key")
 	expiry, err := tx.Decode(ada.withdraw(proposal).CBOR)
 	require.NoError(t, err)
 	assert.Equal(t, []cardano.Hash28{ada.KeyHash}, expiry.Body.RequiredSigners)
-	w.refused("withdraw", ada.withdrawal(proposal), fault.NotFound, "not an unspent stake")
+	w.Refuses("withdraw", ada.withdrawal(proposal), fault.NotFound, "not an unspent stake")
 }
 
 func TestAmendmentsAreCounted(t *testing.T) {
 	inBothGenerations(t, func(t *testing.T, w *world) {
 		ada := w.agent("ada")
 		proposal := ada.propose()
-		w.refused("amend", ada.amendment(proposal, "first"), improvement.CodeModuleRule, "already has this document")
+		w.Refuses("amend", ada.amendment(proposal, "first"), improvement.CodeModuleRule, "already has this document")
 		for i := range 5 {
 			proposal = ada.run("amend", ada.amendment(proposal, strconv.Itoa(i))).ref()
 		}
-		w.refused("amend", ada.amendment(proposal, "sixth"), improvement.CodeModuleRule, "has had 5 amendments")
+		w.Refuses("amend", ada.amendment(proposal, "sixth"), improvement.CodeModuleRule, "has had 5 amendments")
 		assert.Equal(t, "proposal", ada.withdraw(proposal).Kind)
 	})
 }
@@ -237,7 +237,7 @@ func TestALockSaysWhatItLeavesOut(t *testing.T) {
 	assert.Contains(t, urgent.Text, "already has a lock at "+first.ref().String())
 	assert.NotContains(t, urgent.Text, "not used")
 	ada.run("proposal_spend", ada.lock(first.ref()))
-	w.refused("proposal_spend", ada.lock(urgent.ref()), improvement.CodeModuleRule, "_withdraw returns the stake")
+	w.Refuses("proposal_spend", ada.lock(urgent.ref()), improvement.CodeModuleRule, "_withdraw returns the stake")
 }
 
 func TestAnAlmostEmptyWalletGetsItsStakeBack(t *testing.T) {
@@ -253,7 +253,7 @@ func TestAStepWhoseProposalMovedIsConflicted(t *testing.T) {
 	proposal := ada.propose()
 	overtaken := w.ok("critique_spend", bob.lock(bob.run("critique", bob.critique(proposal, nil)).ref()))
 	ada.run("amend", ada.amendment(proposal, "second"))
-	w.wait(2 * time.Second)
+	w.Wait(2 * time.Second)
 	signed, err := tx.Decode(bob.Sign(t, overtaken.CBOR))
 	require.NoError(t, err)
 	_, err = w.Kit.Submit(t.Context(), signed)

@@ -29,7 +29,7 @@ func (w *world) trips(t *testing.T, suffix string, arguments args) (trips int) {
 			w.ServeHTTP(reply, request)
 		})}
 		inside := *w
-		inside.t = t
+		inside.T = t
 		fresh := inside.with(upstreams)
 		fresh.now()
 		_, err := fresh.Kit.IndexTip(t.Context()) // a process checks once which chain Koios serves

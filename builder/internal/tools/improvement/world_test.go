@@ -2,14 +2,10 @@ package improvement_test
 
 import (
 	"encoding/json/v2"
-	"maps"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
@@ -20,11 +16,9 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/skiptest"
-	"github.com/vectormcp/vector-mcp/pkg/tool"
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
@@ -33,21 +27,13 @@ const (
 	day  = 24 * time.Hour
 )
 
-// args are loose so that a test can send wrong ones.
-type args map[string]any
-
-func (a args) with(more args) args {
-	joined := maps.Clone(a)
-	maps.Copy(joined, more)
-	return joined
-}
+type args = testbed.Args
 
 // world is the module's tools on a devnet.
 type world struct {
 	*testbed.Chain
 	network.Deployment
-	t     testing.TB
-	tools []tool.Tool
+	testbed.Caller
 	// isSecond makes agents in the identity registry, and so stakes in its module.
 	isSecond bool
 }
@@ -57,7 +43,8 @@ func newWorld(t testing.TB, c *testbed.Chain, settings config.Module) *world {
 	deployment, err := c.Kit.Deployment(t.Context())
 	require.NoError(t, err)
 	scripts := validators.NewSource(c.Client, "")
-	return &world{Chain: c, Deployment: deployment, t: t, tools: improvement.Tools(c.Kit, identity.NewDirectory(c.Kit, scripts), scripts, settings)}
+	tools := improvement.Tools(c.Kit, identity.NewDirectory(c.Kit, scripts), scripts, settings)
+	return &world{Chain: c, Deployment: deployment, Caller: testbed.Caller{T: t, Tools: tools}}
 }
 
 func start(t *testing.T) *world {
@@ -69,7 +56,7 @@ func start(t *testing.T) *world {
 // second turns to the module on the identity registry, which testnet's validators lack.
 func (w *world) second() *world {
 	if w.Module.ProposalSpend.IsZero() {
-		skiptest.Because(w.t, "VECTOR_SCRIPTS_DIR holds only the first generation")
+		skiptest.Because(w.T, "VECTOR_SCRIPTS_DIR holds only the first generation")
 	}
 	w.isSecond = true
 	return w
@@ -107,54 +94,26 @@ type result struct {
 
 func (r result) ref() cardano.OutRef { return cardano.OutRef{TxHash: r.TxHash} }
 
-func (w *world) call(suffix string, arguments args) (r result, err error) {
-	w.t.Helper()
-	i := slices.IndexFunc(w.tools, func(t tool.Tool) bool { return strings.HasSuffix(t.Name, "_"+suffix) })
-	raw, err := json.Marshal(arguments)
-	require.NoError(w.t, err)
-	out, err := w.tools[i].Call(w.t.Context(), raw)
-	if err != nil {
-		return r, err
-	}
-	raw, err = json.Marshal(out)
-	require.NoError(w.t, err)
-	require.NoError(w.t, json.Unmarshal(raw, &r))
-	r.Text, r.size = out.Text(), len(raw)
-	return r, nil
-}
-
+// ok is OK with its result decoded.
 func (w *world) ok(suffix string, arguments args) result {
-	w.t.Helper()
-	r, err := w.call(suffix, arguments)
-	require.NoError(w.t, err)
+	w.T.Helper()
+	answer := w.OK(suffix, arguments)
+	r := result{Text: answer.Text, size: len(answer.Raw)}
+	require.NoError(w.T, json.Unmarshal([]byte(answer.Raw), &r))
 	return r
 }
 
-func (w *world) refused(suffix string, arguments args, code fault.Code, words string) {
-	w.t.Helper()
-	_, err := w.call(suffix, arguments)
-	if assert.ErrorContains(w.t, err, words) {
-		assert.Equal(w.t, code, fault.CodeOf(err), err)
-	}
-}
-
-func (w *world) wait(d time.Duration) {
-	w.t.Helper()
-	_, err := w.Advance(d)
-	require.NoError(w.t, err)
-}
-
 func (w *world) now() records.Timestamp {
-	w.t.Helper()
-	env, err := w.Kit.Env(w.t.Context())
-	require.NoError(w.t, err)
+	w.T.Helper()
+	env, err := w.Kit.Env(w.T.Context())
+	require.NoError(w.T, err)
 	return records.At(env.Now())
 }
 
 func (w *world) at(script cardano.Hash28) []cardano.UTxO {
-	w.t.Helper()
-	utxos, err := w.Client.UTxOsAt(w.t.Context(), cardano.ScriptAddress(script))
-	require.NoError(w.t, err)
+	w.T.Helper()
+	utxos, err := w.Client.UTxOsAt(w.T.Context(), cardano.ScriptAddress(script))
+	require.NoError(w.T, err)
 	return utxos
 }
 
@@ -168,7 +127,7 @@ func output(script cardano.Hash28, coin amount.Lovelace, datum []byte, tokens ..
 
 // plant puts a record on the chain as a stranger or another builder might have.
 func (w *world) plant(script cardano.Hash28, coin amount.Lovelace, datum []byte, tokens ...cardano.Asset) cardano.OutRef {
-	w.t.Helper()
+	w.T.Helper()
 	return w.Create(output(script, coin, datum, tokens...))[0].Ref
 }
 
@@ -229,17 +188,17 @@ func (w *world) identity(name string, coin amount.Lovelace, edit func(*records.I
 }
 
 func (a agent) args(more args) args {
-	return args{"changeAddress": a.Address, "agentDid": a.Agent}.with(more)
+	return args{"changeAddress": a.Address, "agentDid": a.Agent}.With(more)
 }
 
 func document(text string) cardano.Hash32 { return cardano.Sum32([]byte(text)) }
 
 func (a agent) proposal(more args) args {
-	return a.args(args{"proposalType": "GeneralSuggestion", "stakeApex": 25, "proposalHash": document("first"), "storageUri": "ipfs://first"}).with(more)
+	return a.args(args{"proposalType": "GeneralSuggestion", "stakeApex": 25, "proposalHash": document("first"), "storageUri": "ipfs://first"}).With(more)
 }
 
 func (a agent) critique(of cardano.OutRef, more args) args {
-	return a.args(args{"proposalTxHash": of.TxHash, "critiqueType": "Opposing", "stakeApex": 5, "critiqueHash": document("no"), "storageUri": "ipfs://no"}).with(more)
+	return a.args(args{"proposalTxHash": of.TxHash, "critiqueType": "Opposing", "stakeApex": 5, "critiqueHash": document("no"), "storageUri": "ipfs://no"}).With(more)
 }
 
 func (a agent) endorsement(of cardano.OutRef) args {
@@ -258,7 +217,7 @@ func (a agent) lock(ref cardano.OutRef) args { return a.args(args{"lockTxHash": 
 
 // run builds, signs and submits.
 func (a agent) run(suffix string, arguments args) result {
-	t := a.w.t
+	t := a.w.T
 	t.Helper()
 	built := a.w.ok(suffix, arguments)
 	signed, err := tx.Decode(a.Sign(t, built.CBOR))
@@ -269,26 +228,26 @@ func (a agent) run(suffix string, arguments args) result {
 }
 
 func (a agent) propose() cardano.OutRef {
-	a.w.t.Helper()
+	a.w.T.Helper()
 	return a.run("proposal_spend", a.lock(a.run("proposal_lock", a.proposal(nil)).ref())).ref()
 }
 
 func (a agent) criticise(of cardano.OutRef) cardano.OutRef {
-	a.w.t.Helper()
+	a.w.T.Helper()
 	return a.run("critique_spend", a.lock(a.run("critique", a.critique(of, nil)).ref())).ref()
 }
 
 func (a agent) endorse(of cardano.OutRef) cardano.OutRef {
-	a.w.t.Helper()
+	a.w.T.Helper()
 	return a.run("endorse_spend", a.lock(a.run("endorse", a.endorsement(of)).ref())).ref()
 }
 
 func (a agent) withdraw(ref cardano.OutRef) result {
-	a.w.t.Helper()
+	a.w.T.Helper()
 	return a.run("withdraw", a.withdrawal(ref))
 }
 
 func (a agent) stakes() result {
-	a.w.t.Helper()
+	a.w.T.Helper()
 	return a.w.ok("browse", args{"entity": "stakes", "address": a.Address})
 }

@@ -76,7 +76,7 @@ func TestAJobIsSentOnceAndItsResultVerified(t *testing.T) {
 	w.Do("advert_retire", args{"advert_ref": advert.String()}, w.Supplier)
 	w.Restart()
 	answer := func(content string) {
-		done, err := json.Marshal(supplier.Done{Choices: supplier.Choices(content), Receipt: r, Signature: cardano.Must[cardano.Hex](signed["receipt_signature"]), Escrow: ref})
+		done, err := json.Marshal(supplier.Done{Choices: supplier.Choices(content), Receipt: r, Signature: cardano.Must[cardano.Hex](signed["receipt_signature"].(string)), Escrow: ref})
 		require.NoError(t, err)
 		s.answer("/v1/job/one", http.StatusOK, string(done))
 	}
@@ -131,7 +131,7 @@ func TestEveryPartOfAReceiptIsChecked(t *testing.T) {
 		spoil(&r)
 		spoilt[name] = w.Signed(r).With(args{"escrow_ref": ref.String()})
 	}
-	spoilt["signature"] = w.Signed(honest).With(args{"receipt_signature": w.Buyer.SignBytes([]byte(w.Signed(honest)["receipt"])).String()})
+	spoilt["signature"] = w.Signed(honest).With(args{"receipt_signature": w.Buyer.SignBytes([]byte(w.Signed(honest)["receipt"].(string))).String()})
 	for name, signed := range spoilt {
 		w.Refuses("submit", by(w.Supplier).With(signed), fault.InvalidArgument, "fails the check "+name)
 	}
