@@ -91,12 +91,14 @@ func (b *bench) courierRows(tools, commands string) {
 	}
 }
 
-// sweepRow empties a new wallet each time.
+// sweepRow empties a new wallet each time, on a chain that no other row reads.
 func (b *bench) sweepRow(section string, utxos int) {
+	chain := harness.StartChain(b.t, "0")
+	defer chain.Kill()
 	b.command(section, "vector-builder sweep --yes TO", func(*side) *exec.Cmd {
 		wallet := harness.StartSigner(b.t, fmt.Sprintf("VECTOR_SIGNER_SPEND_LIMIT_PER_TX=%d", fortune), fmt.Sprintf("VECTOR_SIGNER_SPEND_LIMIT_DAILY=%d", fortune))
-		b.chain.Create(coins(wallet.Address, utxos)...)
-		return wallet.Beside(harness.Upstreams(b.chain.URL), "sweep", "--yes", shop.String())
+		chain.Create(coins(wallet.Address, utxos)...)
+		return wallet.Beside(harness.Upstreams(chain.URL), "sweep", "--yes", shop.String())
 	})
 }
 
