@@ -25,7 +25,7 @@ type courierStage struct {
 func newCourierStage(t *testing.T, blockInterval string, hosted bool) courierStage {
 	s := courierStage{stage: newStage(t, blockInterval)}
 	if s.env = harness.Upstreams(s.chain.URL); hosted {
-		s.env, s.flags = nil, []string{"--remote", s.Process.URL}
+		s.env, s.flags = []string{"VECTOR_NETWORK=devnet"}, []string{"--remote", s.Process.URL}
 	}
 	return s
 }

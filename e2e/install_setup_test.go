@@ -110,7 +110,7 @@ func TestSetupGivesUpARemoteBuilderOrAnIsolatedSignerOnlyWhenTold(t *testing.T) 
 	for client, file := range map[string]string{"cursor": cursorConfig, "claude-desktop": desktopConfig} {
 		d := newDesk(t)
 		first := d.run("setup", client, "--remote", "https://builder.example", "--socket", "signer.sock").succeeded()
-		assert.NotContains(t, first.stderr, "testnet", "the remote builder may well be on mainnet")
+		assert.Contains(t, first.stderr, "for testnet", "a remote builder does not choose the network")
 		before := d.read(file)
 		d.run("setup", client, "--remote", "https://builder.example").failedWith("give --socket again")
 		d.run("setup", client, "--socket", "signer.sock").failedWith("give --remote again")

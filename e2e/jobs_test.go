@@ -5,10 +5,15 @@ package e2e
 import (
 	"flag"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -118,6 +123,41 @@ func TestHiresSurviveTheKillingOfEitherProgram(t *testing.T) {
 	}
 	assert.Equal(t, 500*oneAP3X-spent, s.balance())
 	assert.Zero(t, s.OK("vector_marketplace_list_escrows", harness.Args{"buyer": s.signer.Address}).Get("total").Int())
+}
+
+// The supplier gives a job's id once, as the template does, and only when the buyer's builder is dead.
+func TestABuilderKilledWhileTheSupplierClaimsGetsItsResult(t *testing.T) {
+	s := newCourierStage(t, instantBlocks, false)
+	s.give(100 * oneAP3X)
+	agent := s.window()
+	var (
+		sent    atomic.Bool
+		backend atomic.Pointer[url.URL]
+	)
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(backend.Load()) }}
+	claiming, killed := make(chan struct{}), make(chan struct{})
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			if sent.Swap(true) {
+				http.Error(w, `{"reason":"escrow_not_found"}`, http.StatusNotFound)
+				return
+			}
+			close(claiming)
+			<-killed
+		}
+		proxy.ServeHTTP(w, r.WithContext(t.Context()))
+	}))
+	defer front.Close()
+	address, err := url.Parse(s.chain.Supplier(harness.Shout, "--url", front.URL).URL)
+	require.NoError(t, err)
+	backend.Store(address)
+
+	agent.OK("vector_hire", withTimeout(harness.Job("a", "hello"), 0))
+	<-claiming
+	agent.Process.Kill()
+	close(killed)
+	hired := s.window().OK("vector_hire", harness.Args{"idempotencyKey": "a", "timeoutSeconds": 300})
+	assert.JSONEq(t, `["HELLO","valid","Accepted"]`, hired.Get("[result,receipt,state]").Raw, hired.Text)
 }
 
 func TestServeJobsNamesWhatIsWrong(t *testing.T) {

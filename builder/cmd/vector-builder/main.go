@@ -77,7 +77,7 @@ docs/configuration.md has them all.`,
 	root.Flags().BoolVar(&f.stdio, "stdio", false, "serve one client on standard input and output")
 	f.addPeers(root)
 	root.PersistentFlags().StringVar(&f.envFile, "env-file", "", "read settings from this `file` instead of ./.env")
-	root.AddCommand(devnetCommand(&f), doctorCommand(&f), scriptsCommand(&f), healthCommand(&f), tokenCommand())
+	root.AddCommand(devnetCommand(&f), doctorCommand(&f), scriptsCommand(&f), healthCommand(&f), tokenCommand(), commands.SendJobCommand())
 	for _, cmd := range commands.Owner(f.session) {
 		f.addPeers(cmd)
 		root.AddCommand(cmd)

@@ -95,3 +95,11 @@ func (c *console) listJobs(rows []jobs.Row) error {
 	}
 	return table.Flush()
 }
+
+// SendJobCommand is what a builder starts to send a hired job. It is not for people.
+func SendJobCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: jobs.SendCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return jobs.SendJob(cmd.InOrStdin(), cmd.OutOrStdout()) },
+	}
+}

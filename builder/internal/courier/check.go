@@ -44,17 +44,7 @@ func mismatch(format string, args ...any) error {
 }
 
 // checkHosted judges a hosted builder's transaction by its bytes alone.
-func checkHosted(built *tx.Tx, wallet cardano.Address, step journal.Step, earlier []journal.Attempt) error {
-	for _, attempt := range earlier {
-		replaced, err := tx.Decode(attempt.CBOR)
-		if err != nil {
-			return err
-		}
-		shared := slices.ContainsFunc(replaced.Body.Inputs, func(input cardano.OutRef) bool { return slices.Contains(built.Body.Inputs, input) })
-		if !shared && !attempt.Dead {
-			return mismatch("it shares no input with %s, which it replaces, so both could confirm", attempt.Hash)
-		}
-	}
+func checkHosted(built *tx.Tx, wallet cardano.Address, step journal.Step) error {
 	if !slices.Contains([]string{outputsTool, coinTool, consolidateTool}, step.Tool) {
 		return nil // only the signer's policy can judge it
 	}
@@ -77,7 +67,7 @@ type request struct {
 	ChangeAddress cardano.Address  `json:"changeAddress,omitzero"`
 	Inputs        []cardano.OutRef `json:"inputs,omitzero"`
 
-	// These change nothing that is checked.
+	// These change nothing that is checked here.
 	Replaces    cardano.Hash32 `json:"replaces,omitzero"`
 	AllowScript bool           `json:"allowScriptAddress,omitzero"`
 }

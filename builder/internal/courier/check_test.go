@@ -3,7 +3,6 @@ package courier_test
 import (
 	"context"
 	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,7 +54,7 @@ func (f forgery) result() jsontext.Value {
 	return fmt.Appendf(nil, `{"txHash":%q,"txCbor":"%x","fee":"1"}`, f.reported, whole)
 }
 
-func (w *world) hosted(lie func(f *forgery, isReplacement bool)) courier.Config {
+func (w *world) hosted(lie func(*forgery)) courier.Config {
 	config := w.start()
 	honest := config.Builder
 	config.Hosted, config.Builder = true, toolsFunc(func(ctx context.Context, name string, arguments []byte) (jsontext.Value, error) {
@@ -65,7 +64,7 @@ func (w *world) hosted(lie func(f *forgery, isReplacement bool)) courier.Config 
 		}
 		built := transactionIn(w.t, result)
 		f := forgery{Body: *built.Body, aux: built.AuxData, witnesses: wire.Map(nil, 0), more: map[uint64][]byte{}}
-		lie(&f, strings.Contains(string(arguments), `"replaces"`))
+		lie(&f)
 		return f.result(), nil
 	})
 	return config
@@ -117,51 +116,21 @@ func TestALyingBuilderGetsNoSignature(t *testing.T) {
 		w.fund(1, 100*ap3x, token)
 		order := invoice("a", fmt.Sprintf(`,"memo":"rent","assets":{%q:2}`, token.Asset))
 		for name, test := range lies {
-			_, err := pay(t.Context(), w.hosted(func(f *forgery, _ bool) { test.lie(f) }), order)
+			_, err := pay(t.Context(), w.hosted(test.lie), order)
 			assert.Equal(t, courier.CodeMismatch, fault.CodeOf(err), name)
 			assert.ErrorContains(t, err, test.refusal, name)
 		}
 		assert.Empty(t, w.signed)
 
-		answer := w.mustPay(w.hosted(func(*forgery, bool) {}), order, courier.Confirmed)
+		answer := w.mustPay(w.hosted(func(*forgery) {}), order, courier.Confirmed)
 		assert.Greater(t, int(answer.Fee), 156_253, "the fee is read from the bytes")
 		assert.Equal(t, once, w.received(shop))
 	})
 }
 
-func TestAHostedReplacementMustShareAnInput(t *testing.T) {
+func TestAHostedBuilderIsNotAskedForTheAddressOfADID(t *testing.T) {
 	inWorld(t, devnet.Config{}, func(t *testing.T, w *world) {
-		w.fund(1, 100*ap3x)
-		config := w.hosted(func(f *forgery, isReplacement bool) {
-			if isReplacement {
-				f.Inputs = []cardano.OutRef{{Index: 1}}
-			}
-		})
-		w.mustPay(config, invoice("a", `,"memo":"rent"`+noWait), courier.Pending)
-		config.Builder = failing(config.Builder, "vector_submit_transaction", "tx_rejected")
-		_, err := pay(t.Context(), config, invoice("a", `,"memo":"rent"`))
-		require.ErrorContains(t, err, "shares no input")
-		assert.ErrorContains(t, err, "Starting afresh could pay twice")
-		assert.Len(t, w.signed, 1)
-	})
-}
-
-func TestAHostedBuilderCannotHaveOnePaymentSignedWithoutEnd(t *testing.T) {
-	inWorld(t, devnet.Config{}, func(t *testing.T, w *world) {
-		w.fund(1, 100*ap3x)
-		config := w.start()
-		honest := config.Builder
-		config.Hosted, config.Builder = true, toolsFunc(func(ctx context.Context, name string, arguments []byte) (jsontext.Value, error) {
-			if name == "vector_await_transaction" {
-				return json.Marshal(map[string]string{"status": "conflicted"})
-			}
-			return honest.Call(ctx, name, arguments)
-		})
-		_, err := pay(t.Context(), config, invoice("a", ""))
-		assert.Equal(t, courier.CodeCannotConfirm, fault.CodeOf(err))
-		assert.Len(t, w.signed, 3)
-
-		_, err = pay(t.Context(), config, `{"to":"did:vector:abc","amount":5,"idempotencyKey":"b"}`)
+		_, err := pay(t.Context(), w.hosted(func(*forgery) {}), `{"to":"did:vector:abc","amount":5,"idempotencyKey":"b"}`)
 		assert.ErrorContains(t, err, "a hosted builder could name any address")
 	})
 }

@@ -94,20 +94,3 @@ func TestNoArgumentSwitchesOffTheCheckOfAHostedBuild(t *testing.T) {
 		}
 	})
 }
-
-func TestAHostedBuilderCannotRenameAPublicChainToMakeAKeyNew(t *testing.T) {
-	inWorld(t, devnet.Config{}, func(t *testing.T, w *world) {
-		w.fund(1, 100*ap3x)
-		on := func(chainID string) courier.Config {
-			config := w.start()
-			config.Hosted, config.Journal = true, courier.HostedJournal(w.folder, toolsFunc(func(context.Context, string, []byte) (jsontext.Value, error) {
-				return fmt.Appendf(nil, `{"chainId":%q}`, chainID), nil
-			}), "mainnet")
-			return config
-		}
-		w.mustPay(on("mainnet"), invoice("a", ""), courier.Confirmed)
-		_, err := pay(t.Context(), on("mainnet-2"), invoice("a", ""))
-		require.ErrorContains(t, err, "serves mainnet-2")
-		assert.Equal(t, once, w.received(shop))
-	})
-}

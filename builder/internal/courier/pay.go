@@ -28,9 +28,10 @@ type Job struct {
 	Progress func(submitted, confirmed int)
 }
 
-func (j Job) check() error {
-	if j.Key == "" || len(j.Key) > maxKey {
-		return fault.Invalid("idempotencyKey", "must have 1 to %d bytes. Name what is being paid, such as the invoice's number.", maxKey)
+// CheckKey refuses an idempotency key that is empty or too long.
+func CheckKey(key string) error {
+	if key == "" || len(key) > maxKey {
+		return fault.Invalid("idempotencyKey", "must have 1 to %d bytes. Name what is being paid for, such as the invoice's number.", maxKey)
 	}
 	return nil
 }
@@ -39,7 +40,7 @@ func (j Job) check() error {
 // returns when all have confirmed, some are held, or the deadline has passed.
 func (c *Courier) Pay(ctx context.Context, order Order, job Job) (Receipt, error) {
 	p := &payout{Courier: c, order: order, job: job, Receipt: Receipt{Payments: len(order.Payments)}}
-	err := job.check()
+	err := CheckKey(job.Key)
 	if err == nil {
 		p.wallet, err = c.Wallet(ctx)
 	}

@@ -66,6 +66,16 @@ func (c *Courier) AddressOf(ctx context.Context, p Payment) (cardano.Address, er
 	return profile.PayTo, err
 }
 
+// Spendable is the coin that a wallet will have once its pending transactions confirm.
+func (c *Courier) Spendable(ctx context.Context, wallet cardano.Address) (amount.Lovelace, error) {
+	balance, err := Ask[struct {
+		Spendable amount.Lovelace `json:"lovelaceAfterPending"`
+	}](ctx, c.Builder, "vector_get_balance", struct {
+		Address cardano.Address `json:"address"`
+	}{wallet})
+	return balance.Spendable, err
+}
+
 // Preflight finds, before the first of an order's transactions, what would stop a later
 // one: an unknown DID, too little coin in the wallet, or an amount below the ledger's minimum.
 func (c *Courier) Preflight(ctx context.Context, order Order) error {
@@ -78,16 +88,12 @@ func (c *Courier) Preflight(ctx context.Context, order Order) error {
 			return err
 		}
 	}
-	balance, err := Ask[struct {
-		Spendable amount.Lovelace `json:"lovelaceAfterPending"`
-	}](ctx, c.Builder, "vector_get_balance", struct {
-		Address cardano.Address `json:"address"`
-	}{wallet})
+	spendable, err := c.Spendable(ctx, wallet)
 	if err != nil {
 		return err
 	}
-	if fee := order.LeastFee(); balance.Spendable < order.Total || balance.Spendable-order.Total < fee {
-		return fault.New(txbuild.CodeInsufficientFunds, "the wallet can spend %s, and this needs %s and %s or more in fees. Nothing was paid.", balance.Spendable, order.Total, fee)
+	if fee := order.LeastFee(); spendable < order.Total || spendable-order.Total < fee {
+		return fault.New(txbuild.CodeInsufficientFunds, "the wallet can spend %s, and this needs %s and %s or more in fees. Nothing was paid.", spendable, order.Total, fee)
 	}
 	// The minimum grows with an output's size, so all pass if the one with the least coin for its size does.
 	const outputOverhead = 160

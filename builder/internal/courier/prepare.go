@@ -1,6 +1,7 @@
 package courier
 
 import (
+	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"slices"
@@ -12,12 +13,8 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
-// How many transactions are signed for one step. A hosted builder gets fewer, since each
-// time it calls one conflicted, only its word keeps both from confirming.
-const (
-	maxSigned       = 20
-	maxSignedHosted = 3
-)
+// maxSigned is how many transactions are signed for one step.
+const maxSigned = 20
 
 // prepare ends with an unsigned attempt that is fit to sign, or with the step confirmed.
 func (r *run) prepare(ctx context.Context) error {
@@ -79,13 +76,13 @@ func (r *run) build(ctx context.Context) error {
 		if err != nil || r.record.Confirmed {
 			return err
 		}
+		earlier[i].Dead = earlier[i].Dead || found.Status.IsDead() && !r.Hosted
 		// The newest that could still confirm is replaced, or else the newest of all.
-		earlier[i].Dead = earlier[i].Dead || found.Status.IsDead()
 		if !earlier[i].Dead || !slices.ContainsFunc(earlier[:i], isAlive) {
 			arguments.set("replaces", earlier[i].Hash.String())
 		}
 	}
-	if len(earlier) >= maxSigned || r.Hosted && len(earlier) >= maxSignedHosted {
+	if len(earlier) >= maxSigned {
 		return fault.New(CodeCannotConfirm, "%d transactions were signed for this, and the builder reports none of them confirmed. No more will be. Look at the wallet's history by other means before using a new key.", len(earlier))
 	}
 	result, err := Ask[jsontext.Value](ctx, r.Builder, r.record.Tool, arguments)
@@ -140,7 +137,7 @@ func attemptOf(toolName string, result jsontext.Value) (attempt journal.Attempt,
 func (r *run) adopt(ctx context.Context, earlier []journal.Attempt, attempt journal.Attempt) error {
 	decoded, err := tx.Decode(attempt.CBOR)
 	if err == nil && r.Hosted {
-		err = checkHosted(decoded, r.wallet, r.record, earlier)
+		err = cmp.Or(r.checkExcludes(ctx, decoded, earlier), checkHosted(decoded, r.wallet, r.record))
 	}
 	if err == nil && r.step.Check != nil {
 		err = r.step.Check(decoded)

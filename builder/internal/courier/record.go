@@ -37,6 +37,16 @@ func (c *Courier) recorded(ctx context.Context, wallet cardano.Address, step Ste
 	return record, nil
 }
 
+// load reads the step's record. One that Withdraw left with attempts and no arguments is
+// built anew from the step's own.
+func (r *run) load(ctx context.Context) (err error) {
+	r.record, err = r.recorded(ctx, r.wallet, r.step)
+	if r.replace = r.record.Arguments == nil && r.latest() != nil && !r.record.Confirmed; r.replace {
+		r.record.Tool, r.record.Arguments = r.step.Tool, r.step.Arguments
+	}
+	return err
+}
+
 // save stores a changed record unless another process has changed it first. Of two
 // processes with one key, only one therefore gets its transaction to the signer.
 func (r *run) save(ctx context.Context, changed journal.Step) error {

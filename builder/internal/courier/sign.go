@@ -12,7 +12,7 @@ import (
 
 // The signer's codes that a step acts on.
 const (
-	codeHeld   fault.Code = "held"
+	CodeHeld   fault.Code = "held"
 	codeDenied fault.Code = "denied"
 	// codeStale means that the payment is approved, but this transaction cannot make it.
 	codeStale fault.Code = "stale"
@@ -80,7 +80,7 @@ func (r *run) unsigned(ctx context.Context, refusal error) (err error) {
 	switch fault.CodeOf(refusal) {
 	case codeStale:
 		err = r.giveUp("it has expired or lost an input while it was held.")
-	case codeHeld:
+	case CodeHeld:
 		changed := r.record
 		if changed.Hold = HoldOf(refusal).Hash; changed.Hold != r.record.Hold {
 			err = r.save(ctx, changed)

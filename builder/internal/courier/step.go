@@ -110,8 +110,8 @@ func (c *Courier) Run(ctx context.Context, step Step, deadline time.Time) (Outco
 }
 
 func (r *run) until(ctx context.Context, deadline time.Time) (Outcome, error) {
-	var err error
-	if r.record, err = r.recorded(ctx, r.wallet, r.step); err != nil {
+	err := r.load(ctx)
+	if err != nil {
 		return Outcome{}, err
 	}
 	repeated := r.record.Confirmed
@@ -119,7 +119,7 @@ func (r *run) until(ctx context.Context, deadline time.Time) (Outcome, error) {
 		err = r.persist(ctx, deadline)
 	}
 	out := r.outcome()
-	if out.Repeated = repeated; out.Status != Confirmed && fault.CodeOf(err) == codeHeld {
+	if out.Repeated = repeated; out.Status != Confirmed && fault.CodeOf(err) == CodeHeld {
 		out.Status, out.Hold = Held, HoldOf(err)
 		return out, nil
 	}
@@ -147,8 +147,7 @@ func (r *run) persist(ctx context.Context, deadline time.Time) error {
 		r.trouble = nil
 		err := r.round(ctx, deadline)
 		if errors.Is(err, errOvertaken) {
-			r.replace = false
-			if r.record, err = r.recorded(ctx, r.wallet, r.step); err != nil {
+			if err := r.load(ctx); err != nil {
 				return err
 			}
 			continue

@@ -24,7 +24,7 @@ func (c *Courier) Sweep(ctx context.Context, to cardano.Address, job Job) (Recei
 		IncludeTokens bool            `json:"includeTokens"`
 	}{to, true, true})
 	if err == nil {
-		err = job.check()
+		err = CheckKey(job.Key)
 	}
 	// The key is that of a payment's first part, so that one key never serves for both.
 	sweep := partOf(SweepDetails(to), job.Key, 0)

@@ -11,7 +11,8 @@ const Withdrawn Status = "withdrawn"
 
 // Withdraw finds what became of a step, and builds nothing. It is Confirmed, Pending while a
 // signed transaction could still confirm, or else Withdrawn. The next Run of a withdrawn
-// step starts afresh, with the arguments that it is then given.
+// step builds from the arguments that it is then given. With a hosted builder, whose word is
+// no proof, that transaction must still share an input with those that were signed.
 func (c *Courier) Withdraw(ctx context.Context, step Step) (Outcome, error) {
 	wallet, err := c.Wallet(ctx)
 	if err != nil {
@@ -36,7 +37,11 @@ func (c *Courier) Withdraw(ctx context.Context, step Step) (Outcome, error) {
 	if r.record.Confirmed {
 		return r.outcome(), nil
 	}
-	if err := r.saveAttempts(ctx, nil); err != nil {
+	withdrawn := r.record
+	if withdrawn.Arguments, withdrawn.Attempts = nil, nil; c.Hosted {
+		withdrawn.Attempts = r.signed()
+	}
+	if err := r.save(ctx, withdrawn); err != nil {
 		return r.outcome(), err
 	}
 	return Outcome{Status: Withdrawn}, nil

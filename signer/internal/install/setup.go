@@ -127,8 +127,7 @@ func (f *setupFlags) tellSealedWallet(w *wallet.Wallet, change *clients.Change, 
 		fmt.Fprintf(notes, "A sealed wallet ignores the limits in the client's entry. It goes by those that `%s` shows.\n", w.Config.Command("status"))
 	}
 	current, err := w.Accepted()
-	// The network of a remote builder is known only if the owner names it.
-	if err != nil || current.Network == change.Plan.Network || change.Plan.Remote != "" && f.network == "" {
+	if err != nil || current.Network == change.Plan.Network {
 		return err
 	}
 	if !f.passphrase.Available() {
@@ -142,9 +141,6 @@ func (f *setupFlags) tellSealedWallet(w *wallet.Wallet, change *clients.Change, 
 
 func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) error {
 	chain := change.Plan.Network
-	if change.Plan.Remote != "" {
-		chain = "whichever network the remote builder serves"
-	}
 	switch {
 	case f.dryRun:
 		preview, err := change.Plan.Preview()

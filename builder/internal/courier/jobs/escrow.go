@@ -124,12 +124,10 @@ func run[In any](ctx context.Context, c client, step courier.Step, arguments In,
 		return out, err
 	}
 	if out, err = c.Run(ctx, step, time.Now().Add(wait)); out.Status == courier.Held {
-		err = fault.New(codeHeld, "the signer holds it for its owner, who can run: %s", out.Hold.Command)
+		err = fault.New(courier.CodeHeld, "the signer holds it for its owner, who can run: %s", out.Hold.Command)
 	}
 	return out, err
 }
-
-const codeHeld fault.Code = "held"
 
 // builtBy reads the result of the build that confirmed.
 func builtBy[Out any](step courier.Outcome) (out Out, err error) {
@@ -152,4 +150,4 @@ func failureOf(err error) failure {
 	return failure{fault.Internal, untrusted.Clean(err.Error(), shownReason)}
 }
 
-func (f failure) asError() error { return fault.New(f.Code, "%s", f.Message) }
+func (f failure) asError() *fault.Error { return fault.New(f.Code, "%s", f.Message) }

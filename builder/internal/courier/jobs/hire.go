@@ -136,7 +136,7 @@ func (b *Buyer) Resume() {
 	})
 }
 
-// Close stops all work. It first lets a job that is being sent get its id.
+// Close stops all work. A job that is being sent still gets its id.
 func (b *Buyer) Close() { b.hires.close() }
 
 // letDown is the last time that a hire of an agent went wrong.
@@ -174,14 +174,14 @@ func (b *Buyer) followChain(ctx context.Context, key string, h hire) error {
 			return unverified
 		}
 	}
-	s := settler{client: b.client, keys: h.keys(), takes: h.isTimeToSettle, check: b.paysOnly(ctx, h.maySettle)}
+	s := settler{client: b.client, keys: h.keys(), takes: h.isTimeToSettle, mayPay: h.maySettle}
 	s.record = func(edit func(*escrow)) error { return b.update(ctx, key, func(h *hire) { edit(&h.Escrow) }) }
 	return cmp.Or(s.follow(ctx, h.Escrow), unverified)
 }
 
-// isTimeToSettle accepts whatever was submitted, since declining costs the bond too. While
-// Koios lags, a receipt can be checked only against an unspent escrow, so a result that is
-// on its way gets the first of the twelve minutes that a Submit usually leaves.
+// isTimeToSettle accepts whatever was submitted, since declining costs the bond too. A Submit
+// usually leaves twelve minutes, and the first is spent waiting for the result: while Koios
+// lags, its receipt can be checked only as long as the escrow is unspent.
 func (h hire) isTimeToSettle(now standing) bool {
 	const acceptAhead = 11 * time.Minute
 	return now.Next == reclaim || now.Next == accept && (!h.needsResult() || now.AcceptBy.Sub(now.Now) <= acceptAhead)

@@ -117,7 +117,7 @@ func (b *Buyer) checkPost(ctx context.Context, key string, built *tx.Tx) error {
 	}
 	outputs := built.Body.Outputs
 	if len(outputs) == 0 || !h.mayPost(0, outputs[0]) {
-		return errMismatch
+		return mismatch("it does not post the escrow that was ordered")
 	}
 	if lock, fees := outputs[0].Value.Coin, built.Body.Fee+settleFee; lock > h.MaxPrice || fees > h.MaxPrice-lock {
 		return overPrice(h.MaxPrice, lock, fees)
@@ -153,12 +153,8 @@ func (b *Buyer) keepMeansToSettle(ctx context.Context, wallet cardano.Address, b
 	if unsettled == 0 || change >= needed {
 		return nil
 	}
-	balance, err := courier.Ask[struct {
-		Spendable amount.Lovelace `json:"lovelaceAfterPending"`
-	}](ctx, b.Builder, "vector_get_balance", struct {
-		Address cardano.Address `json:"address"`
-	}{wallet})
-	if err == nil && balance.Spendable < leaving+needed {
+	spendable, err := b.Spendable(ctx, wallet)
+	if err == nil && spendable < leaving+needed {
 		err = fault.New(txbuild.CodeInsufficientFunds, "this would leave the wallet less than the %s that it needs to settle %d open hire(s), whose bonds would be lost. Wait for them, or add coin.", needed, uint64(unsettled))
 	}
 	return err

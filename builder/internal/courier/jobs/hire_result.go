@@ -38,12 +38,11 @@ func (b *Buyer) askSupplier(ctx context.Context, key string, h hire) error {
 	if network == "" {
 		return fault.New(link.Unavailable, "the signer does not say which network its wallet is for.")
 	}
-	c := supplier.Client{HTTP: outbound.For(network), Endpoint: h.Endpoint}
 	var err error
 	if h.JobID == "" {
-		err = b.send(context.WithoutCancel(ctx), key, h, c)
+		err = b.send(ctx, key, h, network)
 	} else {
-		err = b.poll(ctx, key, h, c)
+		err = b.poll(ctx, key, h, supplier.Client{HTTP: outbound.For(network), Endpoint: h.Endpoint})
 	}
 	if err == nil || ctx.Err() != nil || !h.isOverdue() && !isFinal(err, h) {
 		return err
@@ -53,15 +52,6 @@ func (b *Buyer) askSupplier(ctx context.Context, key string, h hire) error {
 			now.Failure, now.Job.Content = failureOf(err), ""
 		}
 	})
-}
-
-// send must not be cancelled: most suppliers give a job's id only once.
-func (b *Buyer) send(ctx context.Context, key string, h hire, c supplier.Client) error {
-	id, err := c.Send(ctx, h.Escrow.Ref, h.Job)
-	if err != nil {
-		return err
-	}
-	return b.hires.update(ctx, key, func(h *hire) { h.JobID, h.Job.Content, h.Failure = id, "", failure{} })
 }
 
 func (b *Buyer) poll(ctx context.Context, key string, h hire, c supplier.Client) error {
@@ -85,12 +75,13 @@ func isFinal(err error, h hire) bool {
 	refusal, refused := errors.AsType[*supplier.Refusal](err)
 	switch {
 	case !refused:
-		return fault.CodeOf(err) == fault.TooLarge || fault.CodeOf(err) == outbound.Refused
+		// A URL that has given a job's id may be refused only for a while, as during maintenance.
+		return fault.CodeOf(err) == fault.TooLarge || fault.CodeOf(err) == outbound.Refused && h.JobID == ""
 	case refusal.JobFailed:
 		return true
 	case refusal.Reason == supplier.EscrowNotFound || refusal.Reason == supplier.EscrowNotClaimable:
-		// Either its node lags, or it has claimed the job and its answer was lost.
-		return h.Escrow.State != Open
+		// Its node may lag, or an earlier sender may be about to get the id, which comes before any Submit.
+		return h.Escrow.State != Open && h.Escrow.State != Claimed
 	default:
 		// A refusal without a reason is a proxy's, whose supplier may be restarting.
 		return refusal.Reason != "" && refusal.Reason != supplier.Busy &&

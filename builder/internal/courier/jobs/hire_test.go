@@ -200,16 +200,21 @@ func TestARestartedBuilderAcceptsWithoutKoiosOrACall(t *testing.T) {
 	})
 }
 
+// leaveUnposted begins the job "a", and lets its signed post expire.
+func (w *world) leaveUnposted() {
+	p := w.start(buyer)
+	p.hire(job("a").with("timeoutSeconds", "0"), jobs.Pending)
+	synctest.Wait()
+	p.kill()
+	w.DropMempool()
+	time.Sleep(15 * time.Minute)
+}
+
 func TestAHireThatWasNotPostedInTimeIsDropped(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		w.serve(offer(), shout(0))
+		w.leaveUnposted()
 		p := w.start(buyer)
-		p.hire(job("a").with("timeoutSeconds", "0"), jobs.Pending)
-		synctest.Wait()
-		p.kill()
-		w.DropMempool()
-		time.Sleep(15 * time.Minute)
-		p = w.start(buyer)
 		p.buyer.Resume()
 		time.Sleep(time.Minute)
 		p.refuses(args{"idempotencyKey": "a"}, "not_posted", "nothing was locked")

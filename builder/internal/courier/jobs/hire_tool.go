@@ -17,8 +17,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
 
-const maxKey = 200 // bytes
-
 type hireArguments struct {
 	Capability string         `json:"capability,omitzero"`
 	Advert     cardano.OutRef `json:"advert_ref,omitzero"`
@@ -40,8 +38,8 @@ func (b *Buyer) tool() tool.Tool {
 }
 
 func (b *Buyer) hire(ctx context.Context, in hireArguments) (Report, error) {
-	if in.Key == "" || len(in.Key) > maxKey {
-		return Report{}, fault.Invalid("idempotencyKey", "must have 1 to %d bytes. Name the job.", maxKey)
+	if err := courier.CheckKey(in.Key); err != nil {
+		return Report{}, err
 	}
 	ctx, deadline, cancel := courier.Patience{Timeout: in.Timeout}.Begin(ctx)
 	defer cancel()

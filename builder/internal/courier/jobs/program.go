@@ -35,11 +35,7 @@ func (p Program) Run(ctx context.Context, escrow cardano.OutRef, payload string)
 	defer stop()
 	out := &boundedBuffer{limit: p.MaxOutput, overflow: stop}
 	cmd := shell(ctx, p.Command)
-	// This program's settings hold tokens and the place of the wallet's key.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		variable = strings.ToUpper(variable) // Windows ignores a name's case
-		return strings.HasPrefix(variable, "VECTOR_") || strings.HasPrefix(variable, "MCP_AUTH_")
-	}), "VECTOR_ESCROW_REF="+escrow.String())
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), isPrivate), "VECTOR_ESCROW_REF="+escrow.String())
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(payload), out, p.Stderr, 2*time.Second
 	err := cmd.Run()
 	if cmd.Process != nil {
@@ -56,6 +52,13 @@ func (p Program) Run(ctx context.Context, escrow cardano.OutRef, payload string)
 		return "", fault.New(CodeWorkFailed, "the supplier's program gave a result that is not UTF-8 text.")
 	}
 	return string(out.content), nil
+}
+
+// isPrivate reports whether a variable is among this program's settings that hold
+// credentials, or the place of the wallet's key.
+func isPrivate(variable string) bool {
+	variable = strings.ToUpper(variable) // Windows ignores a name's case
+	return strings.HasPrefix(variable, "VECTOR_") || strings.HasPrefix(variable, "MCP_AUTH_") || strings.HasPrefix(variable, "FILEBASE_")
 }
 
 type boundedBuffer struct {

@@ -18,6 +18,7 @@ import (
 
 func TestAProgram(t *testing.T) {
 	t.Setenv("VECTOR_SIGNER_MNEMONIC_FILE", "/secret")
+	t.Setenv("FILEBASE_SECRET_KEY", "secret")
 	const wrapped = `[{"content":"$(echo no); 'a'","role":"user"}]`
 	escrow := cardano.OutRef{Index: 7}
 	for _, c := range []struct {
@@ -26,7 +27,7 @@ func TestAProgram(t *testing.T) {
 	}{
 		{Program{Command: "cat"}, "$(echo no); 'a'", ""},
 		{Program{Command: "cat", Raw: true}, wrapped, ""},
-		{Program{Command: "env | grep ^VECTOR_"}, "VECTOR_ESCROW_REF=" + escrow.String() + "\n", ""},
+		{Program{Command: "env | grep -e ^VECTOR_ -e ^FILEBASE_"}, "VECTOR_ESCROW_REF=" + escrow.String() + "\n", ""},
 		{Program{Command: "echo half; exit 3"}, "", "exit status 3"},
 		{Program{Command: "echo"}, "", "no result"},
 		{Program{Command: `printf '\377'`}, "", "not UTF-8"},

@@ -22,3 +22,9 @@ func shell(ctx context.Context, command string) *exec.Cmd {
 	}
 	return cmd
 }
+
+// detached keeps a process from the signals of this one's group and console.
+func detached() *syscall.SysProcAttr {
+	const detachedProcess = 0x8
+	return &syscall.SysProcAttr{CreationFlags: detachedProcess | syscall.CREATE_NEW_PROCESS_GROUP}
+}

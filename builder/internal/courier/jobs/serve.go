@@ -75,6 +75,8 @@ type output struct {
 	Made        time.Time     `json:"made"`
 }
 
+func (o output) hash() cardano.Hash32 { return receipt.Sum([]byte(o.Content)) }
+
 // Work does one job. It must end when ctx does. The words of a *fault.Error go to the buyer.
 type Work func(ctx context.Context, escrow cardano.OutRef, payload string) (string, error)
 

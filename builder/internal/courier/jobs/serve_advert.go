@@ -95,7 +95,7 @@ func (s *Supplier) advertise(ctx context.Context) error {
 	return nil
 }
 
-// publish first sees what became of an advert that an earlier start had signed, whose
+// publish first finishes an advert that an earlier start had signed, whose
 // terms may be other than today's.
 func (s *Supplier) publish(ctx context.Context, owner cardano.Hash28) (record advertised, err error) {
 	table, key := journal.NewTable[advertised](s.Journal, "adverts"), owner.String()+"/"+s.offer.name()
@@ -113,9 +113,10 @@ func (s *Supplier) publish(ctx context.Context, owner cardano.Hash28) (record ad
 	if record, err = note(courier.Outcome{}); err != nil {
 		return record, err
 	}
-	out := courier.Outcome{Status: courier.Pending}
+	out, err := s.Withdraw(ctx, step())
 	for out.Status == courier.Pending && err == nil {
-		out, err = s.Withdraw(ctx, step())
+		out, err = s.Run(ctx, step(), time.Now().Add(stepWait))
+		err = cmp.Or(err, ctx.Err())
 	}
 	if err == nil {
 		record, err = note(out)

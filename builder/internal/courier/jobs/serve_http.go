@@ -199,7 +199,7 @@ func (s *Supplier) checkEscrow(ctx context.Context, j served) (err error) {
 		} `json:"findings"`
 	}](ctx, s.Signer, "vector_signer_decode_transaction", claim)
 	if len(review.Findings) > 0 {
-		return fault.New(codeHeld, "the signer would not sign a claim unattended: %s", review.Findings[0].Message)
+		return fault.New(courier.CodeHeld, "the signer would not sign a claim unattended: %s", review.Findings[0].Message)
 	}
 	return err
 }
@@ -217,7 +217,7 @@ func (s *Supplier) showJob(w http.ResponseWriter, r *http.Request) {
 		found bool
 	)
 	if err == nil && j.Stage == delivered {
-		out, found, err = s.outputs.Get(r.Context(), id)
+		out, found, err = s.outputOf(r.Context(), j)
 	}
 	switch escrow := j.Receipt.Escrow; {
 	case err != nil:

@@ -54,7 +54,7 @@ func (s *Supplier) claim(ctx context.Context, key string, j served) error {
 
 // doWork runs again if a restart cut it short, but not once its output is stored.
 func (s *Supplier) doWork(ctx context.Context, key string, j served) error {
-	out, done, err := s.outputs.Get(ctx, j.ID)
+	out, done, err := s.outputOf(ctx, j)
 	if err != nil {
 		return err
 	}
@@ -69,14 +69,26 @@ func (s *Supplier) doWork(ctx context.Context, key string, j served) error {
 		} else if err != nil {
 			return s.move(ctx, key, j, failed, func(j *served) { j.Failure = failureOf(err) })
 		}
-		// Ids are spread evenly, so looking at those that begin alike clears all in time.
-		if err := s.outputs.PutAndPrune(ctx, j.ID, out, j.ID[:2], func(old output) bool { return time.Since(old.Made) > keptResult }); err != nil {
+		// Each write prunes the 256th of the outputs whose ids begin as this one does.
+		if err := s.outputs.PutAndPrune(ctx, j.ID+"/"+out.hash().String(), out, j.ID[:2], func(old output) bool { return time.Since(old.Made) > keptResult }); err != nil {
 			return err
 		}
 	}
 	return s.move(ctx, key, j, submitting, func(j *served) {
-		j.Receipt.ResponseHash, j.Receipt.WallclockMS = receipt.Sum([]byte(out.Content)), out.WallclockMS
+		j.Receipt.ResponseHash, j.Receipt.WallclockMS = out.hash(), out.WallclockMS
 	})
+}
+
+// outputOf gives the output that a job's receipt names, or any if it names none yet. Two
+// processes may each have done the work, with different results.
+func (s *Supplier) outputOf(ctx context.Context, j served) (output, bool, error) {
+	stored, err := s.outputs.Prefixed(ctx, j.ID)
+	for _, out := range stored {
+		if named := j.Receipt.ResponseHash; named.IsZero() || named == out.hash() {
+			return out, true, err
+		}
+	}
+	return output{}, false, err
 }
 
 func (s *Supplier) workWithin(ctx context.Context, j served, limit time.Duration) (output, error) {
@@ -97,9 +109,10 @@ func (s *Supplier) workWithin(ctx context.Context, j served, limit time.Duration
 func (s *Supplier) submit(ctx context.Context, key string, j served) error {
 	step := s.step(ctx, j, "submit")
 	out, err := s.runSubmit(ctx, key, j, step)
+	isTooLate := false
 	if err != nil && ctx.Err() == nil {
 		now, _ := s.look(ctx, j.Escrow) // the next round looks again
-		if !now.SettledBy.IsZero() || now.Now.After(j.Escrow.DeliverBy) || fault.CodeOf(err) == courier.CodeCannotConfirm {
+		if isTooLate = !now.SettledBy.IsZero() || now.Now.After(j.Escrow.DeliverBy); isTooLate || fault.CodeOf(err) == courier.CodeCannotConfirm {
 			out, _ = s.Withdraw(ctx, step)
 		}
 	}
@@ -108,7 +121,7 @@ func (s *Supplier) submit(ctx context.Context, key string, j served) error {
 		return s.move(ctx, key, j, delivered, func(j *served) {
 			j.Output, j.Escrow.State, j.Escrow.Fees = cardano.OutRef{TxHash: out.TxHash}, Submitted, j.Escrow.Fees+out.Fee
 		})
-	case out.Status == courier.Withdrawn && fault.CodeOf(err) != courier.CodeCannotConfirm:
+	case out.Status == courier.Withdrawn && isTooLate:
 		return s.move(ctx, key, j, failed, func(j *served) { j.Failure = failureOf(err) })
 	default:
 		return cmp.Or(err, out.Trouble)
@@ -147,5 +160,5 @@ func (s *Supplier) collect(ctx context.Context, key string, j served) error {
 		return err
 	}
 	isSilent := func(now standing) bool { return now.Next == release }
-	return settler{client: s.client, takes: isSilent, check: s.paysOnly(ctx, mayRelease), record: record}.follow(ctx, j.Escrow)
+	return settler{client: s.client, takes: isSilent, mayPay: mayRelease, record: record}.follow(ctx, j.Escrow)
 }

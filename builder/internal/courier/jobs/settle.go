@@ -9,7 +9,6 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/pkg/tx"
 )
 
 // settler ends escrows for one side.
@@ -18,15 +17,17 @@ type settler struct {
 	// takes reports whether this side takes the next action now. Accepting needs the keys.
 	takes func(standing) bool
 	keys  []string
-	check func(*tx.Tx) error
+	// mayPay is the outputRule of each action.
+	mayPay func(action, int, cardano.Output) bool
 	// record applies an edit to the job's escrow in the journal.
 	record func(func(*escrow)) error
 }
 
-func (s settler) step(e escrow, a action) courier.Step {
+func (s settler) step(ctx context.Context, e escrow, a action) courier.Step {
 	step := courier.Step{
 		Key: fmt.Sprintf("escrow/%s/%d/%s", a, e.Settlements, e.Ref), Tool: buildTool + string(a),
-		Reason: fmt.Sprintf("To %s escrow %s", a, e.Ref), Settles: true, Check: s.check,
+		Reason: fmt.Sprintf("To %s escrow %s", a, e.Ref), Settles: true,
+		Check: s.paysOnly(ctx, func(index int, output cardano.Output) bool { return s.mayPay(a, index, output) }),
 	}
 	if a == accept {
 		step.Keys = s.keys
@@ -52,7 +53,7 @@ func (s settler) settle(ctx context.Context, e escrow, now standing) error {
 		return s.take(ctx, e, now)
 	}
 	if e.Settling != "" {
-		out, err := s.Withdraw(ctx, s.step(e, e.Settling))
+		out, err := s.Withdraw(ctx, s.step(ctx, e, e.Settling))
 		if out.Status == courier.Confirmed {
 			return s.confirmed(e, out, now.isSpent())
 		}
@@ -84,18 +85,19 @@ func (s settler) take(ctx context.Context, e escrow, now standing) error {
 		}
 		e.Settling = now.Next
 	}
-	// Only a hosted builder's word says that the last one spent a copy, or that a signed one is dead.
+	// Only a hosted builder's word says that the last one spent a stranger's copy. Each could
+	// be a plain payment, so only the first may pay the supplier, and the rest cost only a fee.
 	const maxHostedSettlements = 3
-	if s.Hosted && e.Settlements >= maxHostedSettlements {
-		return errMismatch
+	if s.Hosted && (e.Settlements >= maxHostedSettlements || e.Settlements > 0 && e.Settling == accept) {
+		return mismatch("it would settle an escrow that was reported as settled")
 	}
-	step := s.step(e, e.Settling)
+	step := s.step(ctx, e, e.Settling)
 	out, err := run(ctx, s.client, step, e.locator, stepWait)
 	if out.Status == courier.Confirmed {
 		return s.confirmed(e, out, now.Evidence != "ambiguous" && !out.Repeated)
 	}
-	if fault.CodeOf(err) == courier.CodeCannotConfirm && !s.Hosted {
-		_, _ = s.Withdraw(ctx, step) // forgets the dead transactions, so that the next round may sign another
+	if fault.CodeOf(err) == courier.CodeCannotConfirm {
+		_, _ = s.Withdraw(ctx, step) // a local builder then forgets the dead transactions, and may sign more
 	}
 	return cmp.Or(err, out.Trouble)
 }

@@ -79,6 +79,7 @@ func TestMain(m *testing.M) {
 			panic(http.ErrAbortHandler)
 		}
 	})})
+	jobs.SendInProcess()
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	os.Exit(m.Run())
 }

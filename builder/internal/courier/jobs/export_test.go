@@ -1,0 +1,4 @@
+package jobs
+
+// SendInProcess has jobs sent by a goroutine.
+func SendInProcess() { runSender = SendJob }

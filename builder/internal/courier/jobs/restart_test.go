@@ -1,0 +1,83 @@
+package jobs_test
+
+import (
+	"context"
+	"encoding/json/jsontext"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vectormcp/vector-mcp/builder/internal/courier/jobs"
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/supplier"
+	"github.com/vectormcp/vector-mcp/pkg/cardano"
+)
+
+// dieAfterSubmitting kills a process once it has submitted a build of that name, which the node then forgets.
+func (w *world) dieAfterSubmitting(p *process, build string) {
+	honest, built := p.Builder, false
+	p.Builder = toolsFunc(func(ctx context.Context, name string, arguments []byte) (jsontext.Value, error) {
+		result, err := honest.Call(ctx, name, arguments)
+		if strings.HasSuffix(name, build) {
+			built = true
+		} else if name == "vector_submit_transaction" && built && !p.killed.Load() {
+			p.kill()
+			w.DropMempool()
+		}
+		return result, err
+	})
+}
+
+func TestAnAcceptThatTheNodeForgotIsSentAgain(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.serve(offer(), shout(0))
+		p := w.start(buyer)
+		w.dieAfterSubmitting(p, "_accept")
+		p.hire(job("a"), jobs.Pending)
+		w.assertSettled(w.start(buyer).askAgain(jobs.Done), jobs.Accepted)
+	})
+}
+
+func TestAnAdvertThatTheNodeForgotIsSentAgain(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		p := w.start(seller)
+		w.dieAfterSubmitting(p, "_advert_post")
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		require.Error(t, p.supplier.Start(ctx, offer(), shout(0)))
+		began := time.Now()
+		w.serve(offer(), shout(0))
+		assert.Less(t, time.Since(began), time.Minute)
+		assert.Len(t, w.adverts(), 1)
+	})
+}
+
+func TestOfTwoRunsOfOneJobTheSubmittedResultIsServed(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		saying := func(text string) jobs.Work {
+			return func(ctx context.Context, escrow cardano.OutRef, _ string) (string, error) {
+				return shout(30*time.Second)(ctx, escrow, text)
+			}
+		}
+		id := w.send(w.post(w.serve(offer(), saying("first")), "hello"), "hello").JobID
+		time.Sleep(10 * time.Second)
+		w.serve(offer(), saying("second"))
+		time.Sleep(time.Minute)
+		assert.Equal(t, supplier.Choices("FIRST"), w.poll(id).Choices)
+	})
+}
+
+func TestOneRedirectDoesNotLoseAResult(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		r := w.rogue(shouting)
+		honest := r.onPoll
+		r.onPoll = func(reply http.ResponseWriter, request *http.Request) {
+			r.onPoll = honest
+			http.Redirect(reply, request, "/maintenance", http.StatusFound)
+		}
+		assert.Equal(t, "Hello.", w.start(buyer).hire(job("a"), jobs.Done).Result)
+	})
+}
