@@ -2,6 +2,7 @@ package commands
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -52,24 +53,30 @@ func (c *console) spend(ctx context.Context, flags spending, s spend) error {
 		_, err := c.spendOnce(ctx, flags, s)
 		return err
 	}
+	wallet, err := c.Wallet(ctx)
+	if err != nil {
+		return err
+	}
 	// The same words again mean a new payment, but only once the last has been reported.
 	// Until then they get the same key, and so finish it.
-	keys := journal.NewTable[string](c.Journal, "unfinished")
-	var err error
-	flags.key, err = keys.Update(ctx, s.details.String(), func(key string, _ bool) (string, error) {
-		if key == "" {
-			key = "command-" + strings.ToLower(rand.Text())
-		}
-		return key, nil
+	keys, words := journal.NewTable[string](c.Journal, "unfinished"), wallet.String()+"/"+s.details.String()
+	flags.key, err = keys.Update(ctx, words, func(key string, _ bool) (string, error) {
+		return cmp.Or(key, "command-"+strings.ToLower(rand.Text())), nil
 	})
 	if err != nil {
 		return err
 	}
 	over, err := c.spendOnce(ctx, flags, s)
-	if over {
-		if _, err := keys.Update(ctx, s.details.String(), func(string, bool) (string, error) { return "", nil }); err != nil {
-			c.notef("The same command would report this payment again, and not make a new one: %v", err)
+	if !over {
+		return err
+	}
+	if _, err := keys.Update(ctx, words, func(key string, _ bool) (string, error) {
+		if key != flags.key {
+			return key, nil // that of a later command, in another terminal
 		}
+		return "", nil
+	}); err != nil {
+		c.notef("The same command would report this payment again, and not make a new one: %v", err)
 	}
 	return err
 }

@@ -75,6 +75,12 @@ type historyQuery struct {
 	tool.Paging
 }
 
+type historyPage struct {
+	Entries []entry  `json:"transactions"`
+	Next    int      `json:"nextOffset"`
+	Index   indexTip `json:"index"`
+}
+
 func statementCommand(open Open) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "statement [ADDRESS]",
@@ -130,18 +136,14 @@ func parseBound(flag, text string, intoDay time.Duration) (bound tool.Time, err 
 
 func (c *console) statementOf(ctx context.Context, query historyQuery) (statement, error) {
 	s := statement{Address: query.Address, Net: new(change)}
-	// A transaction that arrives meanwhile moves the others down, so a page can repeat some.
+	// A page can repeat transactions if more arrive in the second at which it starts.
 	seen := map[cardano.Hash32]bool{}
 	for {
-		page, err := courier.AskPatiently[struct {
-			Entries []entry  `json:"transactions"`
-			Next    int      `json:"nextOffset"`
-			Index   indexTip `json:"index"`
-		}](ctx, c.Builder, "vector_get_transaction_history", query)
+		page, err := courier.AskPatiently[historyPage](ctx, c.Builder, "vector_get_transaction_history", query)
 		if err != nil {
 			return s, err
 		}
-		if query.Offset == 0 {
+		if len(s.Entries) == 0 {
 			s.Index = page.Index
 		}
 		for _, e := range page.Entries {
@@ -153,12 +155,23 @@ func (c *console) statementOf(ctx context.Context, query historyQuery) (statemen
 				s.Net.n.Add(&s.Net.n, &e.Net.n)
 			}
 		}
-		if page.Next <= query.Offset {
+		if page.Next <= query.Offset || len(page.Entries) == 0 {
 			slices.Reverse(s.Entries)
 			return s, nil
 		}
-		query.Offset = page.Next
+		query = query.after(page)
 	}
+}
+
+// after asks for the next page by time. A count from the newest transaction would skip some
+// if the next answer came from a server that is further behind.
+func (q historyQuery) after(page historyPage) historyQuery {
+	oldest := page.Entries[len(page.Entries)-1].Time
+	if end := oldest.Add(time.Second); !end.Equal(time.Time(q.To)) {
+		q.To, q.Offset = tool.Time(end), 0
+	}
+	q.Offset += len(page.Entries) - slices.IndexFunc(page.Entries, func(e entry) bool { return e.Time.Equal(oldest) })
+	return q
 }
 
 func (e entry) ownFee() amount.Lovelace {
