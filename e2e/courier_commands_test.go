@@ -59,9 +59,12 @@ func TestTheOwnerPaysFromTheCommandLine(t *testing.T) {
 		assert.Equal(t, "key_reused", gjson.Get(out, "error").Str)
 		assert.EqualValues(t, 17*oneAP3X, s.Balance(shop))
 
-		out, _ = s.exits(0, "", "call", "build_send_apex", "recipientAddress="+shop, "amount=3", "--json")
-		out, _ = s.exits(0, fmt.Sprintf(`{"txHash":%s}`, gjson.Get(out, "txHash").Raw), "call", "vector_execute", "-")
-		assert.Contains(t, out, "Status: confirmed")
+		out, _ = s.exits(0, "", "call", "build_send_apex", "recipientAddress="+shop, "amount=3")
+		assert.Contains(t, out, "{\n  \"txHash\": ")
+		out, _ = s.exits(0, fmt.Sprintf(`{"txHash":%s}`, gjson.Get(out, "txHash").Raw), "call", "vector_execute", "-", "--field", "status")
+		assert.Equal(t, "confirmed\n", out)
+		_, notes = s.exits(1, "", "call", "get_balance", "--field", "coin")
+		assert.Contains(t, notes, `"lovelace"`)
 		out, _ = s.exits(0, "", "call", "signer_get_address")
 		assert.Contains(t, out, s.signer.Address)
 
@@ -73,6 +76,20 @@ func TestTheOwnerPaysFromTheCommandLine(t *testing.T) {
 		out, _ = s.exits(0, "", "balance", cold, "--json")
 		assert.Equal(t, "7", gjson.Get(out, "tokens.0.quantity").Str)
 	})
+}
+
+func TestAnotherWalletsPaymentDoesNotMakeAnUnfinishedOneNew(t *testing.T) {
+	first := newCourierStage(t, instantBlocks, false)
+	first.env = append(first.env, "VECTOR_JOURNAL_DIR="+t.TempDir())
+	second := first
+	second.stage = first.withNewSigner()
+	first.give(100 * oneAP3X)
+	second.give(100 * oneAP3X)
+	shop := numberedPayee(0)
+	first.exits(7, "", "pay", shop, "5", "--yes", "--timeout", "0")
+	second.exits(0, "", "pay", shop, "5", "--yes")
+	first.exits(0, "", "pay", shop, "5", "--yes")
+	assert.EqualValues(t, 10*oneAP3X, first.Balance(shop))
 }
 
 func TestAPaymentThroughTheSignersSocket(t *testing.T) {

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -29,6 +31,7 @@ With no TOOL it lists the builder's.`,
 		Example: "  vector-builder call get_network_status\n  vector-builder call build_send_apex recipientAddress=addr1... amount=5\n  vector-builder call execute txHash=3fa85f6457174562",
 		Args:    cobra.ArbitraryArgs,
 	}
+	field := cmd.Flags().String("field", "", "print only the result's field of this `name`, such as txHash or agents.0.did")
 	return open.runs(cmd, func(ctx context.Context, c *console, args []string) error {
 		if len(args) == 0 {
 			return c.listTools(ctx)
@@ -48,12 +51,27 @@ With no TOOL it lists the builder's.`,
 			return err
 		case reply.IsError:
 			return courier.FailureOf(reply)
-		case c.asJSON:
+		case *field != "":
+			return c.printField(reply.RawStructuredContent, *field)
+		// A build's text is its JSON, on one line.
+		case c.asJSON || jsontext.Value(courier.TextOf(reply)).Kind() == '{':
 			return printJSON(c.out, reply.RawStructuredContent)
 		}
 		_, err = fmt.Fprintln(c.out, courier.TextOf(reply))
 		return err
 	})
+}
+
+func (c *console) printField(result jsontext.Value, name string) error {
+	field := gjson.GetBytes(result, name)
+	switch {
+	case !field.Exists():
+		return fault.New(fault.NotFound, "the call succeeded, but its result has no field %q. It is: %s", name, untrusted.Clean(string(result), len(result)))
+	case c.asJSON:
+		return printJSON(c.out, jsontext.Value(field.Raw))
+	}
+	_, err := fmt.Fprintln(c.out, courier.TextOf(mcp.NewToolResultText(field.String())))
+	return err
 }
 
 func (c *console) find(ctx context.Context, name string) (courier.MCP, error) {
