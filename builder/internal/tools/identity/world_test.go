@@ -15,6 +15,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
+	"github.com/vectormcp/vector-mcp/pkg/skiptest"
 )
 
 const (
@@ -47,6 +48,9 @@ type world struct {
 }
 
 func newWorld(t testing.TB, c *testbed.Chain) *world {
+	if c.Network().Deployment.Identity.Registry.IsZero() {
+		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which have no identity registry")
+	}
 	w := &world{Chain: c, Caller: testbed.Caller{T: t, Payer: ada.Address}}
 	w.restart()
 	c.Give(ada.Address, 5000*ap3x)
