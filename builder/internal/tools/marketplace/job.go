@@ -40,15 +40,7 @@ func (m *Market) findPostedJob(ctx context.Context, in postedJob) (d deployment,
 	if e, err = m.postedBy(ctx, d, in); err != nil {
 		return d, e, a, err
 	}
-	if seen, _ := m.seenEscrows.Get(in.Escrow); seen.advert != nil {
-		a = *seen.advert
-	} else if _, a, err = m.advertAt(ctx, e.Advert); fault.CodeOf(err) == fault.NotFound {
-		var utxo cardano.UTxO
-		if utxo, _, err = m.pastOutput(ctx, "advert", e.Advert); err == nil {
-			a, err = d.advertOf(utxo)
-		}
-	}
-	if err == nil {
+	if a, err = m.advertOfJob(ctx, d, e.Advert); err == nil {
 		err = m.learnAuthors(ctx, a)
 	}
 	if err != nil {
@@ -61,6 +53,24 @@ func (m *Market) findPostedJob(ctx context.Context, in postedJob) (d deployment,
 		err = fault.New(CodeForged, "escrow %s names another supplier or capability than its advert does.", in.Escrow)
 	}
 	return d, e, a, err
+}
+
+// advertOfJob reads an advert, spent or not, once for all the polls of its jobs.
+func (m *Market) advertOfJob(ctx context.Context, d deployment, ref cardano.OutRef) (advert, error) {
+	if a, known := m.jobAdverts.Get(ref); known {
+		return a, nil
+	}
+	_, a, err := m.advertAt(ctx, ref)
+	if fault.CodeOf(err) == fault.NotFound {
+		var utxo cardano.UTxO
+		if utxo, _, err = m.pastOutput(ctx, "advert", ref); err == nil {
+			a, err = d.advertOf(utxo)
+		}
+	}
+	if err == nil {
+		m.jobAdverts.Add(ref, a)
+	}
+	return a, err
 }
 
 func (m *Market) postedBy(ctx context.Context, d deployment, in postedJob) (escrow, error) {

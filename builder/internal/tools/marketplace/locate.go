@@ -40,9 +40,8 @@ func (e escrow) terms() cardano.Hash32 {
 // seenEscrow is an escrow that this process built, or saw unspent.
 type seenEscrow struct {
 	escrow
-	// funder and advert are set if this process built the post.
+	// funder is set if this process built the post.
 	funder cardano.Hash28
-	advert *advert
 	// inBlock is false while it has only been built.
 	inBlock bool
 }
@@ -50,8 +49,7 @@ type seenEscrow struct {
 // sawInBlock keeps the funder, without which a buyer cannot fetch its result while Koios lags.
 func (m *Market) sawInBlock(e escrow) {
 	seen, _ := m.seenEscrows.Get(e.utxo.Ref)
-	seen.escrow, seen.inBlock = e, true
-	m.seenEscrows.Add(e.utxo.Ref, seen)
+	m.seenEscrows.Add(e.utxo.Ref, seenEscrow{escrow: e, funder: seen.funder, inBlock: true})
 }
 
 // locator is embedded in the arguments of a tool that follows an escrow.

@@ -54,6 +54,7 @@ type Market struct {
 	transactions *lru.Cache[cardano.Hash32, *pastTx]
 	// authentic says of an advert whether its supplier signed the transaction that made it.
 	authentic   *lru.Cache[cardano.OutRef, bool]
+	jobAdverts  *lru.Cache[cardano.OutRef, advert]
 	seenEscrows *lru.Cache[cardano.OutRef, seenEscrow]
 	// traced holds where an escrow was last proved to be.
 	traced  *lru.Cache[cardano.OutRef, standing]
@@ -68,6 +69,7 @@ func New(k *kit.Kit, identities *identity.Directory, scripts *validators.Source)
 		kit: k, identities: identities, scripts: scripts,
 		transactions: kit.NewCache[cardano.Hash32, *pastTx](2048),
 		authentic:    kit.NewCache[cardano.OutRef, bool](32768),
+		jobAdverts:   kit.NewCache[cardano.OutRef, advert](256),
 		seenEscrows:  kit.NewCache[cardano.OutRef, seenEscrow](4096),
 		traced:       kit.NewCache[cardano.OutRef, standing](1024),
 		probes:       kit.NewCache[string, probe](1024),

@@ -224,7 +224,7 @@ func (m *Market) Post(ctx context.Context, order Order, funding func() (Funding,
 	out.NextStep += " Once it confirms, call vector_marketplace_send_job with escrow_ref and the same payload."
 	e.utxo.Ref = out.Escrow
 	funder, _ := f.Payer.Key() // the build has checked it
-	m.seenEscrows.Add(out.Escrow, seenEscrow{escrow: e, funder: funder, advert: &a})
+	m.seenEscrows.Add(out.Escrow, seenEscrow{escrow: e, funder: funder})
 	return out, nil
 }
 
