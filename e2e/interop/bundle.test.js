@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
 
-import { connect, here, pay, runPackage, walletEnv } from "./support.js";
+import { connect, here, payee, runPackage, walletEnv } from "./support.js";
 
 const sums = readFileSync(here("dist/SHA256SUMS"), "utf8").trim().split("\n").map((line) => line.split(/\s+/));
 
@@ -33,5 +33,10 @@ test("both bundles validate, and pay when started as their manifests say", async
     assert.equal(call.client.getServerVersion().version, manifest.version);
     return call;
   };
-  await pay(await install("vector-builder"), await install("vector-signer"));
+  const builder = await install("vector-builder");
+  const signer = await install("vector-signer");
+  await builder("devnet_fund", { amount: 50 });
+  const { txHash } = await builder("pay", { to: payee, amount: 5, idempotencyKey: "bundle" });
+  assert.equal((await builder("get_balance", { address: payee })).lovelace, "5000000");
+  assert.ok(JSON.stringify(await signer("signer_get_activity")).includes(txHash), "both bundles use one wallet and log");
 });
