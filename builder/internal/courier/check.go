@@ -25,6 +25,7 @@ const CodeMismatch fault.Code = "builder_mismatch"
 const (
 	outputsTool     = "vector_build_transaction"
 	coinTool        = "vector_build_send_apex"
+	tokenTool       = "vector_build_send_tokens"
 	consolidateTool = "vector_build_consolidate"
 )
 
@@ -45,24 +46,38 @@ func mismatch(format string, args ...any) error {
 
 // checkHosted judges a hosted builder's transaction by its bytes alone.
 func checkHosted(built *tx.Tx, wallet cardano.Address, step journal.Step) error {
-	if !slices.Contains([]string{outputsTool, coinTool, consolidateTool}, step.Tool) {
+	switch step.Tool {
+	case outputsTool, coinTool, consolidateTool:
+		return checkAs[request](built, wallet, step.Arguments)
+	case tokenTool:
+		return checkAs[tokenRequest](built, wallet, step.Arguments)
+	default:
 		return nil // only the signer's policy can judge it
 	}
-	// The host writes the schemas, so an argument that is not known here must not switch the check off.
-	var asked request
-	if err := tool.Decode(step.Arguments, &asked); err != nil {
-		return mismatch("it was built from arguments that cannot be checked (%v)", err)
-	}
-	return asked.check(built, cmp.Or(asked.ChangeAddress, wallet))
 }
 
-// request has the arguments of the three tools.
+func checkAs[Request interface {
+	check(*tx.Tx, cardano.Address) error
+}](built *tx.Tx, wallet cardano.Address, arguments []byte) error {
+	// The host writes the schemas, so an argument that is not known here must not switch the check off.
+	var asked Request
+	if err := tool.Decode(arguments, &asked); err != nil {
+		return mismatch("it was built from arguments that cannot be checked (%v)", err)
+	}
+	return asked.check(built, wallet)
+}
+
+// request has the arguments of the tools other than tokenTool.
 type request struct {
 	compose.Composition
+	commonArguments
+	Amount        amount.AP3X `json:"amount,omitzero"`
+	SendAll       bool        `json:"sendAll,omitzero"`
+	IncludeTokens bool        `json:"includeTokens,omitzero"`
+}
+
+type commonArguments struct {
 	Recipient     cardano.Address  `json:"recipientAddress,omitzero"`
-	Amount        amount.AP3X      `json:"amount,omitzero"`
-	SendAll       bool             `json:"sendAll,omitzero"`
-	IncludeTokens bool             `json:"includeTokens,omitzero"`
 	Metadata      tool.JSON        `json:"metadata,omitzero"`
 	ChangeAddress cardano.Address  `json:"changeAddress,omitzero"`
 	Inputs        []cardano.OutRef `json:"inputs,omitzero"`
@@ -75,7 +90,7 @@ type request struct {
 // check need not know what the inputs hold: the ledger makes them equal to the outputs and
 // the fee, so whatever is not paid as asked comes back as change.
 func (p request) check(built *tx.Tx, wallet cardano.Address) error {
-	if err := cmp.Or(p.checkInputs(built.Body.Inputs), p.checkOutputs(built.Body.Outputs, wallet), p.checkMetadata(built)); err != nil {
+	if err := cmp.Or(p.checkInputs(built.Body.Inputs), p.checkOutputs(built.Body.Outputs, cmp.Or(p.ChangeAddress, wallet)), p.checkMetadata(built)); err != nil {
 		return err
 	}
 	if len(p.Spends)+len(p.Mints)+len(p.References)+len(p.Scripts) > 0 || !p.IsZero() {

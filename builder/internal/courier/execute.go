@@ -20,6 +20,9 @@ import (
 // keptBuild outlasts any build's validity.
 const keptBuild = 24 * time.Hour
 
+// executedPrefix starts the key of a step of vector_execute. The transaction's hash follows.
+const executedPrefix = "execute/"
+
 // followUps gives, for a build that is only the first half of something, the one tool
 // that its result may name as the second.
 var followUps = map[string]string{
@@ -98,8 +101,7 @@ func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (S
 	if err != nil {
 		return Step{}, err
 	}
-	const prefix = "execute/"
-	found, err := c.steps.Prefixed(ctx, stepKey(wallet, prefix+start))
+	found, err := c.steps.Prefixed(ctx, stepKey(wallet, executedPrefix+start))
 	if err == nil && len(found) == 0 {
 		found, err = c.unexecuted(ctx, start)
 	}
@@ -113,7 +115,7 @@ func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (S
 	}
 	build := found[0]
 	step := Step{
-		Key: prefix + build.Details.String(), Details: build.Details, Tool: build.Tool, Arguments: build.Arguments,
+		Key: executedPrefix + build.Details.String(), Details: build.Details, Tool: build.Tool, Arguments: build.Arguments,
 		Covers: 1, Keys: keys, Reason: build.Tool, built: &build.Attempts[0],
 	}
 	// The wallet's signature would be charged to its budget even where nobody needs it.

@@ -63,10 +63,15 @@ func TestExecuteFollowsOnlyTheSecondStepThatABuildHas(t *testing.T) {
 }
 
 func TestNoArgumentSwitchesOffTheCheckOfAHostedBuild(t *testing.T) {
-	const outputs, coin = "vector_build_transaction", "vector_build_send_apex"
+	const outputs, coin, oneToken = "vector_build_transaction", "vector_build_send_apex", "vector_build_send_tokens"
 	token := cardano.Token{Asset: cardano.Asset{Policy: cardano.Sum28(nil), Name: "T"}, Quantity: 9}
 	inWorld(t, devnet.Config{}, func(t *testing.T, w *world) {
-		w.fund(3, 100*ap3x, token)
+		w.fund(3, 100*ap3x, token, cardano.Token{Asset: cardano.Asset{Policy: token.Asset.Policy, Name: "U"}, Quantity: 9},
+			cardano.Token{Asset: cardano.Asset{Policy: cardano.Hash28{1}, Name: "T"}, Quantity: 9})
+		sending := func(address cardano.Address, policy cardano.Hash28, name string, quantity int) string {
+			return fmt.Sprintf(`"recipientAddress":%q,"policyId":%q,"assetName":%q,"amount":%d`, address, policy, name, quantity)
+		}
+		one := sending(shop, token.Asset.Policy, "T", 1)
 		to := func(address cardano.Address, more string) string {
 			return fmt.Sprintf(`"outputs":[{"address":%q%s}]`, address, more)
 		}
@@ -77,6 +82,12 @@ func TestNoArgumentSwitchesOffTheCheckOfAHostedBuild(t *testing.T) {
 		all := fmt.Sprintf(`"recipientAddress":%q,"sendAll":true`, shop)
 		tests := []struct{ tool, asked, built, refusal string }{
 			{coin, all + fmt.Sprintf(`,"inputs":[%q]`, w.UTxOsAt(payer.Address)[0].Ref), all, "not among the inputs"},
+			{oneToken, one, sending(thief, token.Asset.Policy, "T", 1), "pays " + thief.String()},
+			{oneToken, one, sending(shop, token.Asset.Policy, "T", 2), "other tokens"},
+			{oneToken, sending(shop, token.Asset.Policy, "54", 1), sending(shop, token.Asset.Policy, "U", 1), "another token"},
+			{oneToken, one, sending(shop, cardano.Hash28{1}, "T", 1), "another token"},
+			{oneToken, one, one + `,"adaAmount":50`, "not the minimum"},
+			{oneToken, fmt.Sprintf(`"recipientAddress":%q,"assetName":%q,"amount":1,"adaAmount":3`, shop, token.Asset.Fingerprint()), one, "not 3.000000 AP3X"},
 			{outputs, to(shop, ""), stolen, "pays " + thief.String()},
 			{outputs, to(shop, ""), five, "not the minimum"},
 			{outputs, tokens(1), tokens(9), "other tokens"},

@@ -46,9 +46,6 @@ func HostedJournal(folder string, builder Tools, expected string) *journal.File 
 	})
 }
 
-// executedPrefix starts the key of a step of vector_execute. The transaction's hash follows.
-const executedPrefix = "execute/"
-
 // checkExcludes wants a hosted builder's transaction to share an input with each that was
 // signed for the same thing, so that the ledger takes only one. The builder's word that an
 // earlier one is dead proves nothing.

@@ -32,6 +32,12 @@ func (k *assetKey) UnmarshalText(text []byte) error {
 	return k.asset.UnmarshalText(text)
 }
 
+// TokenCarrier is the coin that goes with a single token unless the caller chooses.
+const TokenCarrier = 2 * amount.PerAP3X
+
+// AssetsOf names one token.
+func AssetsOf(token cardano.Token) Assets { return Assets{{asset: token.Asset}: token.Quantity} }
+
 // Are reports whether the tokens are exactly those named.
 func (a Assets) Are(tokens []cardano.Token) bool {
 	return len(tokens) == len(a) && !slices.ContainsFunc(tokens, func(token cardano.Token) bool {

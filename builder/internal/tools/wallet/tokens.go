@@ -4,15 +4,13 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/kit"
 	"github.com/vectormcp/vector-mcp/builder/internal/txbuild"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
-
-// tokenCarrier is the coin that goes with a token unless the caller chooses.
-const tokenCarrier = 2 * amount.PerAP3X
 
 type tokenPayment struct {
 	kit.Payer
@@ -42,7 +40,7 @@ func (t tools) sendTokens(ctx context.Context, in tokenPayment) (out builtTokenP
 		return out, err
 	}
 	out.Token, out.To = cardano.Token{Asset: asset, Quantity: in.Quantity}, in.Recipient
-	output := txbuild.AtLeastMinimum(snapshot.Params, cardano.Output{Address: in.Recipient, Value: cardano.NewValue(tokenCarrier, out.Token)})
+	output := txbuild.AtLeastMinimum(snapshot.Params, cardano.Output{Address: in.Recipient, Value: cardano.NewValue(compose.TokenCarrier, out.Token)})
 	if in.Coin != nil {
 		output.Value.Coin = in.Coin.Lovelace()
 	}
