@@ -5,6 +5,7 @@ import (
 	"encoding/json/jsontext"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,6 +68,31 @@ func TestOfTwoRunsOfOneJobTheSubmittedResultIsServed(t *testing.T) {
 		w.serve(offer(), saying("second"))
 		time.Sleep(time.Minute)
 		assert.Equal(t, supplier.Choices("FIRST"), w.poll(id).Choices)
+	})
+}
+
+func TestAJobThatAnotherProcessFinishesFreesItsPlace(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		first := w.start(seller)
+		honest, cutOff := first.Builder, new(atomic.Bool)
+		first.Builder = toolsFunc(func(ctx context.Context, name string, arguments []byte) (jsontext.Value, error) {
+			if cutOff.Load() {
+				return nil, errKilled
+			}
+			return honest.Call(ctx, name, arguments)
+		})
+		require.NoError(t, first.supplier.Start(t.Context(), offer(), shout(0)))
+		firstSite := new(first.supplier.Handler())
+		site.Store(firstSite)
+		escrow := w.post(first, "hello")
+		go w.send(escrow, "hello")
+		time.Sleep(time.Millisecond) // The claim is submitted, and not yet in a block.
+		cutOff.Store(true)
+		w.serve(offer(), shout(0))
+		time.Sleep(2 * time.Minute)
+		cutOff.Store(false)
+		site.Store(firstSite)
+		assert.NotEmpty(t, w.send(w.post(first, "again"), "again").JobID)
 	})
 }
 

@@ -96,7 +96,7 @@ type Supplier struct {
 	checks chan struct{}
 
 	mu sync.Mutex
-	// busy has the escrow of each job that is being claimed or worked on, by the job's key.
+	// busy has the escrow of each job that is being claimed or worked on, by the job's id.
 	busy map[string]cardano.OutRef
 }
 
@@ -127,13 +127,19 @@ func (s *Supplier) Advert() cardano.OutRef { return s.capability.Advert }
 // Close stops all work. The next Start goes on with it.
 func (s *Supplier) Close() { s.jobs.close() }
 
+// isDue includes a job that has a place here, which another process may have finished.
 func (s *Supplier) isDue(j served) bool {
-	return j.IsOpen() && (!j.takesPlace() || s.work != nil && j.Offer == s.offer.name())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, hasPlace := s.busy[j.ID]
+	return hasPlace || j.IsOpen() && (!j.takesPlace() || s.work != nil && j.Offer == s.offer.name())
 }
 
 func (s *Supplier) advance(ctx context.Context, key string, j served) error {
 	if j.takesPlace() {
-		s.occupy(key, j.Receipt.Escrow, false)
+		s.occupy(j, false)
+	} else if s.vacate(j); !j.IsOpen() {
+		return nil
 	}
 	switch j.Stage {
 	case claiming:
@@ -148,20 +154,20 @@ func (s *Supplier) advance(ctx context.Context, key string, j served) error {
 }
 
 // occupy gives a job a place. A new job gets one only within the limit.
-func (s *Supplier) occupy(key string, escrow cardano.OutRef, isNew bool) bool {
+func (s *Supplier) occupy(j served, isNew bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, has := s.busy[key]; !has && isNew && len(s.busy) >= s.offer.Concurrency {
+	if _, has := s.busy[j.ID]; !has && isNew && len(s.busy) >= s.offer.Concurrency {
 		return false
 	}
-	s.busy[key] = escrow
+	s.busy[j.ID] = j.Receipt.Escrow
 	return true
 }
 
-func (s *Supplier) vacate(key string) {
+func (s *Supplier) vacate(j served) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.busy, key)
+	delete(s.busy, j.ID)
 }
 
 // move takes a job to its next stage, unless another process has.
@@ -179,7 +185,7 @@ func (s *Supplier) move(ctx context.Context, key string, from served, to stage, 
 		return err
 	}
 	if !j.takesPlace() {
-		s.vacate(key)
+		s.vacate(j)
 	}
 	s.jobs.wake(key)
 	if j.Failure != (failure{}) {

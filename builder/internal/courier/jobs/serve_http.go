@@ -157,7 +157,7 @@ func (s *Supplier) admit(ctx context.Context, key string, j served, limiter *rat
 	if err := s.checkEscrow(ctx, j); err != nil {
 		return err
 	}
-	if !s.occupy(key, j.Receipt.Escrow, true) {
+	if !s.occupy(j, true) {
 		return errBusy
 	}
 	stored, _, err := s.jobs.Change(ctx, key, func(stored *served) {
@@ -166,7 +166,7 @@ func (s *Supplier) admit(ctx context.Context, key string, j served, limiter *rat
 		}
 	})
 	if err != nil || !stored.takesPlace() {
-		s.vacate(key)
+		s.vacate(j)
 	}
 	s.jobs.wake(key)
 	return err
