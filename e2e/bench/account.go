@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/vectormcp/vector-mcp/pkg/network"
@@ -86,7 +87,10 @@ func (a account) fill(utxos, tokens int) {
 	for i := range tokens {
 		outputs[i].Value = cardano.NewValue(2*ap3x, cardano.Token{Asset: cardano.Asset{Policy: tokenPolicy, Name: fmt.Sprint("token", i)}, Quantity: 1000})
 	}
-	a.chain.Create(outputs...)
+	// Each output is a transaction, and no real block holds thousands.
+	for block := range slices.Chunk(outputs, 100) {
+		a.chain.Create(block...)
+	}
 }
 
 // coins are outputs of 20 AP3X and a little more.
