@@ -42,7 +42,10 @@ lint:
 	CGO_ENABLED=0 go run -ldflags '-s -w' $(LINTER) run --allow-parallel-runners $(MODULES)
 	for module in $(MODULES:/...=); do GOWORK=off go -C $$module mod tidy -diff || exit; done
 
+# The programs are copied, as installing does. Linux maps more of a file that the linker
+# has just written, which adds some 4 MiB to a builder's resident memory until it is evicted.
 bench: build
+	@for program in $(PROGRAMS); do cp bin/$$program bin/copy && mv bin/copy bin/$$program || exit; done
 	@CGO_ENABLED=0 go run ./e2e/bench $(BENCH_FLAGS)
 
 docs: build

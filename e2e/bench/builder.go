@@ -117,8 +117,9 @@ func (b *bench) payments(w *world) {
 		return call{payTool, "", payment(wallet), built}
 	}
 	small := paymentFrom(smallCount)
-	overHTTP := b.timeGoal("Builder CPU per payment, 10 UTxOs", 10, cpuOf, small.overHTTP)
-	b.variantGoal(overHTTP, ", with the courier and the journal", cpuOf, small.withCourier)
+	const cpuGoal = "Builder CPU per payment, 10 UTxOs"
+	b.timeGoal(cpuGoal, 10, cpuOf, small.overHTTP)
+	b.timeGoal(cpuGoal+", with the courier and the journal", 10, cpuOf, variant(small.withCourier, small.overHTTP))
 	b.timeGoal("Payment from 10,000 UTxOs", 3, wallOf, paymentFrom(largeCount).overHTTP)
 	b.timeGoal("Register an agent", 5, wallOf, call{registerTool, "", w.own(profile()), built}.overHTTP)
 }

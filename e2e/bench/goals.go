@@ -15,17 +15,19 @@ func wallOf(s sample) time.Duration { return s.wall }
 func cpuOf(s sample) time.Duration  { return s.cpu }
 
 // timeGoal measures a row that should beat the other side by a factor.
-func (b *bench) timeGoal(name string, factor float64, of func(sample) time.Duration, jobOf func(*side) *job) goal {
-	g := goal{name: name, unit: "ms", factor: factor, figures: b.measure(goals, name, jobOf).figures(of)}
-	b.report.addGoal(g)
-	return g
+func (b *bench) timeGoal(name string, factor float64, of func(sample) time.Duration, jobOf func(*side) *job) {
+	b.report.addGoal(goal{name: name, unit: "ms", factor: factor, figures: b.measure(goals, name, jobOf).figures(of)})
 }
 
-// variantGoal measures ours in another set-up, against the other side's figure in g.
-func (b *bench) variantGoal(g goal, variant string, of func(sample) time.Duration, jobOf func(*side) *job) {
-	g.name += variant
-	g.figures[0] = b.measure(goals, g.name, onlyOurs(jobOf)).figures(of)[0]
-	b.report.addGoal(g)
+// variant gives ours another set-up. The other side still takes its turns, since a program
+// that runs alone keeps the processor's caches to itself, and looks faster.
+func variant(ours, others func(*side) *job) func(*side) *job {
+	return func(s *side) *job {
+		if s.index == 0 {
+			return ours(s)
+		}
+		return others(s)
+	}
 }
 
 // growthGoal has two jobs of ours take turns, and bounds the second's time by the first's.
@@ -75,8 +77,9 @@ func (b *bench) startUp() {
 		idleGoals = append(idleGoals, b.idleGoal(p))
 	}
 	for _, p := range programs {
-		alone := b.timeGoal("Start to first `tools/list`, "+p.name, 60, wallOf, starting(p.start))
-		b.variantGoal(alone, p.variant, wallOf, starting(p.startVariant))
+		name := "Start to first `tools/list`, " + p.name
+		b.timeGoal(name, 60, wallOf, starting(p.start))
+		b.timeGoal(name+p.variant, 60, wallOf, variant(starting(p.startVariant), starting(p.start)))
 	}
 	for _, measure := range idleGoals {
 		measure()
