@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -23,7 +24,9 @@ var (
 )
 
 // Disk is the Store that the stdio builders and commands of one OS user share. A build is a
-// draft until it gets a signature, and from then on a durable record.
+// draft until it gets a signature, and from then on a durable record. A replacement is durable
+// from the start: if it were forgotten and then confirmed, the transaction that it replaces
+// would seem to have lost to an unrelated one, and be paid again.
 type Disk struct {
 	file                   *File
 	drafts                 Drafts[Record]
@@ -42,7 +45,7 @@ type numbered struct {
 
 // Add implements Store.
 func (d *Disk) Add(ctx context.Context, build NewBuild) error {
-	return d.drafts.changeRecent(ctx, build.Caller, func(earlier []Build) ([]Build, error) {
+	err := d.drafts.changeRecent(ctx, build.Caller, func(earlier []Build) ([]Build, error) {
 		taken, err := d.drafts.isTaken(ctx, build.Record.Hash)
 		if err != nil {
 			return nil, err
@@ -52,6 +55,15 @@ func (d *Disk) Add(ctx context.Context, build NewBuild) error {
 			return nil, err
 		}
 		return recent, d.drafts.Put(ctx, build.Record.Hash, build.Record)
+	})
+	if err != nil || build.Record.FirstAttempt.IsZero() {
+		return err
+	}
+	return d.write(ctx, func(tx *bbolt.Tx) error {
+		if tx.Bucket(recordsBucket).Get(build.Record.Hash[:]) != nil { // its draft was lost
+			return ErrHashTaken
+		}
+		return d.insert(tx, build.Record)
 	})
 }
 
@@ -69,22 +81,26 @@ func (d *Disk) Save(ctx context.Context, record Record) error {
 	return nil
 }
 
-// Get implements Store. It reads the draft first, because Save retires that last.
-func (d *Disk) Get(ctx context.Context, hash cardano.Hash32) (record Record, found bool, err error) {
-	draft, drafted, err := d.drafts.Get(ctx, hash.String())
-	if err != nil {
-		return record, false, err
-	} else if drafted && draft.Hash == hash {
-		record, found = draft, true
-	}
-	err = d.file.read(ctx, func(tx *bbolt.Tx) error {
-		stored, saved, err := getJSON[numbered](tx.Bucket(recordsBucket), hash[:])
-		if saved {
-			record, found = stored.Record, true
-		}
+// Get implements Store. It reads the draft first: Save writes the record and then empties the
+// draft, so in the other order both could be missed.
+func (d *Disk) Get(ctx context.Context, hash cardano.Hash32) (Record, bool, error) {
+	draft, drafted, draftErr := d.drafts.Get(ctx, hash.String())
+	var (
+		stored numbered
+		saved  bool
+	)
+	err := d.file.read(ctx, func(tx *bbolt.Tx) (err error) {
+		stored, saved, err = getJSON[numbered](tx.Bucket(recordsBucket), hash[:])
 		return err
 	})
-	return record, found, err
+	switch {
+	case saved:
+		return stored.Record, true, err
+	case drafted && draft.Hash == hash:
+		return draft, true, err
+	default:
+		return Record{}, false, cmp.Or(err, draftErr)
+	}
 }
 
 // Filed implements Store.

@@ -9,17 +9,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 const (
 	// draftsVersion is in the folder's name, so a later format starts afresh beside it.
 	draftsVersion = "v1"
-	// DraftDigits is how much of a hash, in hex, finds its draft.
-	DraftDigits = 16
+	// draftDigits is how many hex digits of a hash name its draft.
+	draftDigits = 16
 )
 
 // Drafts keeps what is known of builds that nobody has signed, a small file for each.
@@ -34,9 +36,9 @@ type Drafts[T any] struct {
 // NewDrafts does no I/O. The name is part of the stored format.
 func NewDrafts[T any](file *File, name string) Drafts[T] { return Drafts[T]{file, name, MaxBuilt} }
 
-// Get finds the draft of a hash that has the same first DraftDigits as this one.
+// Get finds the draft of a hash that has the same first draftDigits as this one.
 func (d Drafts[T]) Get(ctx context.Context, hash string) (value T, found bool, err error) {
-	err = d.at(ctx, hash[:DraftDigits], func(path string) error {
+	err = d.at(ctx, hash[:draftDigits], func(path string) error {
 		stored, err := os.ReadFile(path)
 		value, found = decodeDraft[T](stored)
 		return ignoreAbsence(err)
@@ -53,13 +55,13 @@ func (d Drafts[T]) Put(ctx context.Context, hash cardano.Hash32, value T) error 
 	return d.write(ctx, hash, stored)
 }
 
-// retire leaves an empty file, which Get does not find but isTaken does.
+// retire empties a draft. Its file stays, so that no later build is given the same hash.
 func (d Drafts[T]) retire(ctx context.Context, hash cardano.Hash32) error {
 	return d.write(ctx, hash, nil)
 }
 
 func (d Drafts[T]) isTaken(ctx context.Context, hash cardano.Hash32) (taken bool, err error) {
-	err = d.at(ctx, hash.String()[:DraftDigits], func(path string) error {
+	err = d.at(ctx, hash.String()[:draftDigits], func(path string) error {
 		_, err := os.Stat(path)
 		taken = err == nil
 		return ignoreAbsence(err)
@@ -68,7 +70,7 @@ func (d Drafts[T]) isTaken(ctx context.Context, hash cardano.Hash32) (taken bool
 }
 
 func (d Drafts[T]) write(ctx context.Context, hash cardano.Hash32, stored []byte) error {
-	return d.at(ctx, hash.String()[:DraftDigits], func(path string) error {
+	return d.at(ctx, hash.String()[:draftDigits], func(path string) error {
 		if hash[0] == 0 { // one write in 256
 			d.prune(filepath.Dir(path))
 		}
@@ -77,18 +79,23 @@ func (d Drafts[T]) write(ctx context.Context, hash cardano.Hash32, stored []byte
 }
 
 // recent reads a caller's latest builds.
-func (d Drafts[T]) recent(ctx context.Context, caller string) (builds []Build, err error) {
-	err = d.at(ctx, recentName(caller), func(path string) error {
-		stored, err := lockedfile.Read(path)
-		builds, _ = decodeDraft[[]Build](stored)
+func (d Drafts[T]) recent(ctx context.Context, caller string) ([]Build, error) {
+	var stored []byte
+	err := d.at(ctx, recentName(caller), withLockTimeout(func(path string) (err error) {
+		stored, err = lockedfile.Read(path)
 		return ignoreAbsence(err)
-	})
-	return builds, err
+	}))
+	if err != nil {
+		return nil, err
+	}
+	builds, _ := decodeDraft[[]Build](stored)
+	return builds, nil
 }
 
 // changeRecent stores what change makes of them, with no other process in between.
-func (d Drafts[T]) changeRecent(ctx context.Context, caller string, change func([]Build) ([]Build, error)) (refusal error) {
-	err := d.at(ctx, recentName(caller), func(path string) error {
+func (d Drafts[T]) changeRecent(ctx context.Context, caller string, change func([]Build) ([]Build, error)) error {
+	var refusal error
+	err := d.at(ctx, recentName(caller), withLockTimeout(func(path string) error {
 		return lockedfile.Transform(path, func(stored []byte) ([]byte, error) {
 			builds, _ := decodeDraft[[]Build](stored)
 			if builds, refusal = change(builds); refusal != nil {
@@ -96,8 +103,26 @@ func (d Drafts[T]) changeRecent(ctx context.Context, caller string, change func(
 			}
 			return json.Marshal(builds)
 		})
-	})
-	return errors.Join(refusal, err)
+	}))
+	if err != nil {
+		return err
+	}
+	return refusal
+}
+
+// withLockTimeout gives up on a process that keeps a file locked. The wait for a lock cannot
+// be cancelled, so use may still run later: after a failure, read nothing that it writes.
+func withLockTimeout(use func(path string) error) func(path string) error {
+	return func(path string) error {
+		done := make(chan error, 1)
+		go func() { done <- use(path) }()
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(lockTimeout):
+			return lockedTooLong(path)
+		}
+	}
 }
 
 func recentName(caller string) string { return "recent-" + cardano.Sum32([]byte(caller)).String() }
@@ -115,10 +140,10 @@ func (d Drafts[T]) at(ctx context.Context, name string, use func(path string) er
 			err = use(path)
 		}
 	}
-	if err != nil {
+	if err != nil && fault.CodeOf(err) != Unavailable {
 		return unavailable(folder, err)
 	}
-	return nil
+	return err
 }
 
 // prune deletes the oldest files, once there are a quarter too many. Whatever it cannot

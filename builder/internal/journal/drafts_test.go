@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -77,4 +78,37 @@ func TestTheOldestDraftsMakeRoom(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, n < 4, found, n)
 	}
+}
+
+func TestASignedTransactionDoesNotDependOnTheDrafts(t *testing.T) {
+	folder, ctx := t.TempDir(), t.Context()
+	disk, drafts := NewDisk(counters(folder, "mainnet").file), filepath.Join(folder, "journal-mainnet-drafts")
+	sent := Record{Hash: cardano.Hash32{1}, SubmittedAt: time.Now()}
+	require.NoError(t, disk.Save(ctx, sent))
+	require.NoError(t, os.RemoveAll(drafts))
+	assert.ErrorIs(t, disk.Add(ctx, NewBuild{Record: Record{Hash: sent.Hash, FirstAttempt: sent.Hash}}), ErrHashTaken)
+
+	for _, file := range draftFiles(t, folder) { // a folder in a file's place cannot be read, even by root
+		require.NoError(t, errors.Join(os.Remove(file), os.Mkdir(file, 0o700)))
+	}
+	record, _, err := disk.Get(ctx, sent.Hash)
+	require.NoError(t, err)
+	assert.True(t, record.IsSubmitted())
+	assert.ErrorContains(t, disk.Add(ctx, NewBuild{Record: Record{Hash: cardano.Hash32{2}}}), drafts)
+}
+
+func TestABuildGivesUpOnASuspendedProcess(t *testing.T) {
+	t.Parallel()
+	folder, ctx := t.TempDir(), t.Context()
+	disk := NewDisk(counters(folder, "mainnet").file)
+	require.NoError(t, disk.Add(ctx, NewBuild{Record: Record{Hash: cardano.Hash32{1}}}))
+	held, err := lockedfile.Edit(filepath.Join(filepath.Dir(draftFiles(t, folder)[0]), recentName("")))
+	require.NoError(t, err)
+	defer held.Close()
+
+	var calls sync.WaitGroup
+	calls.Go(func() { assert.ErrorContains(t, disk.Add(ctx, NewBuild{After: new(cardano.Hash32)}), "suspended") })
+	_, err = disk.Recent(ctx, "")
+	assert.ErrorContains(t, err, "suspended")
+	calls.Wait()
 }

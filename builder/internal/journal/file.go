@@ -124,7 +124,7 @@ func transact(path string, writing bool, run func(*bbolt.Tx) error) (err error) 
 	}()
 	db, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: !writing, Timeout: lockTimeout, NoStatistics: true})
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return fault.New(Unavailable, "another vector-builder has held the lock on the journal %s for %s. Try again, or end that process if it is suspended.", path, lockTimeout)
+		return lockedTooLong(path)
 	} else if err != nil {
 		return unavailable(path, err)
 	}
@@ -156,6 +156,10 @@ func checkVersion(tx *bbolt.Tx) error {
 		return fmt.Errorf("it has format version %q, which needs a newer vector-builder", version)
 	}
 	return nil
+}
+
+func lockedTooLong(path string) error {
+	return fault.New(Unavailable, "another vector-builder has held the lock on the journal %s for %s. Try again, or end that process if it is suspended.", path, lockTimeout)
 }
 
 func unavailable(path string, cause error) error {

@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -192,8 +193,8 @@ func (t *Tracker) search(ctx context.Context, w *watch, forSpender bool) {
 	notes.searchedAt = time.Now()
 	for _, info := range infos {
 		if slices.ContainsFunc(info.Inputs, func(input cardano.UTxO) bool { return w.needs(input.Ref) }) && !notes.spender.SameJob {
-			other, known, _ := t.journal.Get(ctx, info.Hash) // an unknown one belongs to no job of ours
-			notes.spender = Rival{Hash: info.Hash, SameJob: known && !info.ScriptsFailed && other.Job() == w.subject.job}
+			other, _, _ := t.journal.Get(ctx, info.Hash) // an unknown one can still be the job's first attempt
+			notes.spender = Rival{Hash: info.Hash, SameJob: !info.ScriptsFailed && cmp.Or(other.FirstAttempt, info.Hash) == w.subject.job}
 		}
 	}
 }
