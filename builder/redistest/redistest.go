@@ -18,14 +18,15 @@ import (
 // Server listens on a Unix socket, and keeps nothing across a restart.
 type Server struct {
 	// URL suits VECTOR_REDIS_URL.
-	URL    string
-	socket string
-	cmd    *exec.Cmd
+	URL      string
+	socket   string
+	settings []string
+	cmd      *exec.Cmd
 }
 
 // Start runs a server until the test ends. Without the program it skips the
-// test, unless CI is set.
-func Start(t *testing.T) *Server {
+// test, unless CI is set. The settings are more of redis-server's arguments.
+func Start(t *testing.T, settings ...string) *Server {
 	t.Helper()
 	_, err := exec.LookPath("redis-server")
 	skiptest.Unless(t, err == nil, "redis-server")
@@ -33,7 +34,7 @@ func Start(t *testing.T) *Server {
 	dir, err := os.MkdirTemp("", "redis")
 	require.NoError(t, err)
 	socket := filepath.Join(dir, "socket")
-	s := &Server{URL: "unix://" + socket, socket: socket}
+	s := &Server{URL: "unix://" + socket, socket: socket, settings: settings}
 	t.Cleanup(func() {
 		s.Stop()
 		_ = os.RemoveAll(dir)
@@ -47,6 +48,7 @@ func (s *Server) Restart(t *testing.T) {
 	t.Helper()
 	s.Stop()
 	s.cmd = exec.Command("redis-server", "--port", "0", "--unixsocket", s.socket, "--save", "", "--dir", filepath.Dir(s.socket))
+	s.cmd.Args = append(s.cmd.Args, s.settings...)
 	require.NoError(t, s.cmd.Start())
 	require.Eventually(t, func() bool {
 		connection, err := net.Dial("unix", s.socket)

@@ -86,7 +86,7 @@ func TestAMalformedSettingIsNamedAndNotQuoted(t *testing.T) {
 		"HOST":                         {"http://s3cret", "s3cret:3000"},
 		"VECTOR_NETWORK":               {"s3cret"},
 		"VECTOR_OGMIOS_URL":            {"ws://s3cret", "s3cret:1337", "http://a,http://u:s3cret@b:x", ","},
-		"VECTOR_REDIS_URL":             {"redis://u:s3cret@host:x", "http://s3cret", "redis://host/s3cret", "redis://host?password=s3cret", "unix://s3cret"},
+		"VECTOR_REDIS_URL":             {"redis://u:s3cret@host:x", "http://s3cret", "redis://host/s3cret", "redis://host?password=s3cret", "unix://s3cret", "redis://:12#s3cret@host"},
 		"MCP_AUTH_TOKENS":              {", ,"},
 		"VECTOR_RATE_LIMIT_PER_MINUTE": {"0", "1e3"},
 		"VECTOR_MAX_AWAITS_PER_CALLER": {"0"},

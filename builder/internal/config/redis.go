@@ -22,7 +22,7 @@ type Redis struct {
 func ParseRedis(text string) (*Redis, error) {
 	malformed := errors.New("must be a URL such as redis://host:6379/0, or rediss:// for TLS")
 	u, err := url.Parse(text)
-	if err != nil || u.Opaque != "" {
+	if err != nil || u.Opaque != "" || u.Fragment != "" { // an unescaped # would turn the start of a password into the address
 		return nil, malformed
 	}
 	server, options := &Redis{TLS: u.Scheme == "rediss", Username: u.User.Username()}, u.Query()

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -43,10 +44,7 @@ type Client struct {
 func New(server config.Redis, observe Observer) *Client {
 	return &Client{observe: observe, pool: &redis.Pool{
 		MaxIdle: maxConnections, MaxActive: maxConnections, Wait: true,
-		DialContext: func(ctx context.Context) (redis.Conn, error) {
-			return redis.DialContext(ctx, server.Network, server.Address, redis.DialUseTLS(server.TLS), redis.DialTLSHandshakeTimeout(timeout),
-				redis.DialUsername(server.Username), redis.DialPassword(server.Password), redis.DialDatabase(server.Database))
-		},
+		DialContext: func(ctx context.Context) (redis.Conn, error) { return dial(ctx, server) },
 		// A script that failed may have run, so it is never sent again. An idle connection
 		// is therefore tried first: Redis may have restarted, or closed it.
 		TestOnBorrowContext: func(ctx context.Context, connection redis.Conn, lastUsed time.Time) error {
@@ -56,6 +54,17 @@ func New(server config.Redis, observe Observer) *Client {
 			return ping(ctx, connection)
 		},
 	}}
+}
+
+func dial(ctx context.Context, server config.Redis) (redis.Conn, error) {
+	connection, err := redis.DialContext(ctx, server.Network, server.Address, redis.DialUseTLS(server.TLS), redis.DialTLSHandshakeTimeout(timeout),
+		redis.DialUsername(server.Username), redis.DialPassword(server.Password), redis.DialDatabase(server.Database))
+	// A server that has no AUTH command quotes its arguments, and so the password.
+	if refusal, refused := errors.AsType[redis.Error](err); refused {
+		reason, _, _ := strings.Cut(string(refusal), ", with args")
+		return nil, errors.New(reason)
+	}
+	return connection, err
 }
 
 // Close releases the connections.

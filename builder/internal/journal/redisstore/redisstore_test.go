@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"net"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,4 +61,18 @@ func TestARestartOfRedisFailsNoLaterCall(t *testing.T) {
 	server.Restart(t)
 	time.Sleep(cooldown / 2)
 	require.NoError(t, client.Ping(t.Context()), "the dead connection is found before it is used")
+}
+
+func TestAPasswordIsUsedAndNeverRepeated(t *testing.T) {
+	as := func(server *redistest.Server, user string) error {
+		return connect(t, strings.Replace(server.URL, "//", "//"+user+"@", 1)+"?db=3").Ping(t.Context())
+	}
+	server := redistest.Start(t, "--requirepass", "s3cret", "--user", "builder", "on", ">p@ss", "allcommands")
+	assert.NoError(t, as(server, ":s3cret"))
+	assert.NoError(t, as(server, "builder:p%40ss"))
+	assert.ErrorContains(t, as(server, "builder:s3cret"), "WRONGPASS")
+
+	err := as(redistest.Start(t, "--rename-command", "AUTH", ""), ":s3cret")
+	require.ErrorContains(t, err, "unknown command")
+	assert.NotContains(t, err.Error(), "s3cret")
 }
