@@ -39,16 +39,16 @@ func HostedJournal(folder string, builder Tools, expected string) *journal.File 
 		case name == nil:
 			return "", fault.New(CodeBadAnswer, "the hosted builder does not say which chain it serves. Its node may be down: see vector_get_network_status.")
 		case name[1] != expected || expected != network.DevnetName && name[2] != "": // a public network has one id
-			return "", fault.New(view.CodeWrongNetwork, "this wallet is set up for %s, but the hosted builder serves %s. VECTOR_NETWORK names the network, and is testnet by default.", expected, status.ChainID)
+			return "", fault.New(view.CodeWrongNetwork, "this builder expects %s, but the hosted builder serves %s. VECTOR_NETWORK names the network, and is testnet by default.", expected, status.ChainID)
 		}
 		known.Store(&status.ChainID)
 		return status.ChainID, nil
 	})
 }
 
-// checkExcludes wants a hosted builder's transaction to share an input with each that was
-// signed for the same thing, so that the ledger takes only one. The builder's word that an
-// earlier one is dead proves nothing.
+// checkExcludes requires a hosted builder's transaction to share an input with every one that
+// was signed for the same step, so that the ledger takes only one. The builder's word that
+// an earlier one is dead proves nothing.
 func (r *run) checkExcludes(ctx context.Context, built *tx.Tx, earlier []journal.Attempt) (err error) {
 	if r.step.built != nil {
 		if earlier, err = r.replacedByCaller(ctx); err != nil {
@@ -66,8 +66,8 @@ func (r *run) checkExcludes(ctx context.Context, built *tx.Tx, earlier []journal
 	return nil
 }
 
-// replacedByCaller lists the signed transactions of vector_execute that a build's replaces
-// names, directly or through their own.
+// replacedByCaller follows the replaces argument from this build to the one that it names, and
+// so on, for as long as each was given to vector_execute. It lists those that were signed.
 func (r *run) replacedByCaller(ctx context.Context) (signed []journal.Attempt, err error) {
 	step := r.record
 	for range maxSigned {

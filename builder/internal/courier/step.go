@@ -129,7 +129,7 @@ func (r *run) until(ctx context.Context, deadline time.Time) (Outcome, error) {
 func (r *run) outcome() Outcome {
 	out := Outcome{
 		Status: Pending, Covers: r.record.Covers, Began: r.record.Began,
-		Signed: r.record.Confirmed || len(r.signed()) > 0, Accepted: r.accepted, Trouble: r.trouble,
+		Signed: r.record.Confirmed || len(r.signed()) > r.record.Withdrawn, Accepted: r.accepted, Trouble: r.trouble,
 	}
 	if latest := r.latest(); latest != nil {
 		out.TxHash, out.Fee, out.Built = latest.Hash, latest.Fee, latest.Result

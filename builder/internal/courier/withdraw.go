@@ -38,9 +38,11 @@ func (c *Courier) Withdraw(ctx context.Context, step Step) (Outcome, error) {
 		return r.outcome(), nil
 	}
 	withdrawn := r.record
-	if withdrawn.Arguments, withdrawn.Attempts = nil, nil; c.Hosted {
+	withdrawn.Arguments, withdrawn.Attempts = nil, nil
+	if c.Hosted {
 		withdrawn.Attempts = r.signed()
 	}
+	withdrawn.Withdrawn = len(withdrawn.Attempts)
 	if err := r.save(ctx, withdrawn); err != nil {
 		return r.outcome(), err
 	}

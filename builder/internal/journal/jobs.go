@@ -26,6 +26,9 @@ type Step struct {
 	// Confirmed, only the attempt that is in a block remains.
 	Attempts  []Attempt `json:"attempts"`
 	Confirmed bool      `json:"confirmed,omitzero"`
+	// Withdrawn counts the first attempts that a hosted builder had called dead when the step
+	// was last withdrawn. They are kept only so that later ones share an input with them.
+	Withdrawn int `json:"withdrawn,omitzero"`
 	// Hold is the hash under which the signer last held the step for its owner.
 	Hold cardano.Hash32 `json:"hold,omitzero"`
 }

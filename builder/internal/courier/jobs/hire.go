@@ -136,7 +136,7 @@ func (b *Buyer) Resume() {
 	})
 }
 
-// Close stops all work. A job that is being sent still gets its id.
+// Close stops all work. It first lets a job that is being sent get its id.
 func (b *Buyer) Close() { b.hires.close() }
 
 // letDown is the last time that a hire of an agent went wrong.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/outbound"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/supplier"
@@ -65,23 +66,19 @@ var runSender = func(in io.Reader, out io.Writer) error {
 	}
 	cmd := exec.Command(self, SendCommand)
 	cmd.Stdin, cmd.Stdout, cmd.SysProcAttr = in, out, detached()
+	cmd.Env = slices.DeleteFunc(os.Environ(), isPrivate)
 	return cmd.Run()
 }
 
-// run stops waiting when ctx ends, and leaves the sender running.
-func (r sendRequest) run(ctx context.Context) error {
+// run cannot be cancelled. A builder that is asked to stop waits for its sender, since the
+// end of a container's first process would kill that too.
+func (r sendRequest) run() error {
 	request, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
 	var written bytes.Buffer
-	ended := make(chan error, 1)
-	go func() { ended <- runSender(bytes.NewReader(request), &written) }()
-	select {
-	case err = <-ended:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	err = runSender(bytes.NewReader(request), &written)
 	var reply sendReply
 	if err == nil {
 		err = json.Unmarshal(written.Bytes(), &reply)
@@ -101,7 +98,7 @@ func (r sendRequest) run(ctx context.Context) error {
 func (b *Buyer) send(ctx context.Context, key string, h hire, network string) error {
 	idFile := b.Journal.Beside(filepath.Join("job-ids", h.Escrow.Ref.TxHash.String()))
 	if _, err := os.Stat(idFile); errors.Is(err, fs.ErrNotExist) {
-		if err := (sendRequest{network, h.Endpoint, h.Escrow.Ref, h.Job, idFile}).run(ctx); err != nil {
+		if err := (sendRequest{network, h.Endpoint, h.Escrow.Ref, h.Job, idFile}).run(); err != nil {
 			return err
 		}
 	}

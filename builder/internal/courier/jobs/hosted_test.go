@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
 	"github.com/vectormcp/vector-mcp/builder/internal/courier/jobs"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
+	"github.com/vectormcp/vector-mcp/pkg/fault"
 )
 
 // hostedBuyer gives a buyer whose every call to its builder goes through lie.
@@ -53,6 +55,27 @@ func TestAHostedPostThatReallyExpiredLeavesTheKeyFree(t *testing.T) {
 		p.buyer.Resume()
 		time.Sleep(time.Minute)
 		assert.Equal(t, "OTHER WORDS", p.hire(job("a").with("prompt", "other words"), jobs.Done).Result)
+	})
+}
+
+func TestAHostedHireThatWasDroppedOnceCanWaitForItsOwner(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.serve(offer(), shout(0))
+		w.leaveUnposted()
+		p := w.start(buyer)
+		signer, approved := p.Signer, new(atomic.Bool)
+		p.Hosted, p.Signer = true, toolsFunc(func(ctx context.Context, name string, arguments []byte) (jsontext.Value, error) {
+			if name == "vector_signer_sign" && !approved.Load() {
+				return nil, fault.New(courier.CodeHeld, "held:\n- It is over the budget.\n    vector-signer approve")
+			}
+			return signer.Call(ctx, name, arguments)
+		})
+		p.buyer.Resume()
+		time.Sleep(time.Minute)
+		p.hire(job("a"), jobs.Held)
+		p.askAgain(jobs.Held)
+		approved.Store(true)
+		w.assertSettled(p.askAgain(jobs.Done), jobs.Accepted)
 	})
 }
 

@@ -96,6 +96,34 @@ func TestAJobThatAnotherProcessFinishesFreesItsPlace(t *testing.T) {
 	})
 }
 
+func TestTheSenderGetsNoCredentials(t *testing.T) {
+	t.Setenv("VECTOR_REMOTE_TOKEN", "s3cret")
+	t.Setenv("SSL_CERT_DIR", "own-roots")
+	var environment strings.Builder
+	require.NoError(t, jobs.RunSender(nil, &environment))
+	// Contains would print the whole environment.
+	assert.Zero(t, strings.Count(environment.String(), "s3cret"))
+	assert.Equal(t, 1, strings.Count(environment.String(), "own-roots"))
+}
+
+// When a container's first process ends, the sender is killed with it.
+func TestClosingWaitsForTheIDOfAJobThatIsBeingSent(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		r, p := w.rogue(shouting), w.start(buyer)
+		honest, claiming := r.onSend, make(chan struct{})
+		r.onSend = func(reply http.ResponseWriter, request *http.Request) {
+			r.onSend = answer(http.StatusNotFound, `{"reason":"escrow_not_found"}`)
+			close(claiming)
+			honest(reply, request)
+		}
+		p.hire(job("a").with("timeoutSeconds", "0"), jobs.Pending)
+		<-claiming
+		p.buyer.Close()
+		p.kill()
+		assert.Equal(t, "Hello.", w.start(buyer).askAgain(jobs.Done).Result)
+	})
+}
+
 func TestOneRedirectDoesNotLoseAResult(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		r := w.rogue(shouting)

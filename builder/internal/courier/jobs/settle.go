@@ -85,8 +85,9 @@ func (s settler) take(ctx context.Context, e escrow, now standing) error {
 		}
 		e.Settling = now.Next
 	}
-	// Only a hosted builder's word says that the last one spent a stranger's copy. Each could
-	// be a plain payment, so only the first may pay the supplier, and the rest cost only a fee.
+	// A hosted builder can ask for another settlement by claiming that the last one spent a
+	// stranger's copy of the escrow. Each could really be paid from the wallet, so only the first
+	// may be an Accept, which pays the supplier. The others cost only a fee.
 	const maxHostedSettlements = 3
 	if s.Hosted && (e.Settlements >= maxHostedSettlements || e.Settlements > 0 && e.Settling == accept) {
 		return mismatch("it would settle an escrow that was reported as settled")

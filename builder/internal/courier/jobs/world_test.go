@@ -70,6 +70,10 @@ var site atomic.Pointer[http.Handler]
 var kills atomic.Int32
 
 func TestMain(m *testing.M) {
+	if slices.Contains(os.Args, jobs.SendCommand) { // see TestTheSenderGetsNoCredentials
+		fmt.Print(os.Environ())
+		return
+	}
 	outbound.For(network.DevnetName).Intercept(testbed.InProcess{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		handler, killsBefore := site.Load(), kills.Load()
 		if handler != nil {
