@@ -94,20 +94,16 @@ func (d Drafts[T]) recent(ctx context.Context, caller string) ([]Build, error) {
 
 // changeRecent stores what change makes of them, with no other process in between.
 func (d Drafts[T]) changeRecent(ctx context.Context, caller string, change func([]Build) ([]Build, error)) error {
-	var refusal error
-	err := d.at(ctx, recentName(caller), withLockTimeout(func(path string) error {
+	return d.at(ctx, recentName(caller), withLockTimeout(func(path string) error {
 		return lockedfile.Transform(path, func(stored []byte) ([]byte, error) {
 			builds, _ := decodeDraft[[]Build](stored)
-			if builds, refusal = change(builds); refusal != nil {
-				return stored, nil
+			builds, err := change(builds)
+			if err != nil {
+				return nil, err
 			}
 			return json.Marshal(builds)
 		})
 	}))
-	if err != nil {
-		return err
-	}
-	return refusal
 }
 
 // withLockTimeout gives up on a process that keeps a file locked. The wait for a lock cannot
@@ -140,10 +136,10 @@ func (d Drafts[T]) at(ctx context.Context, name string, use func(path string) er
 			err = use(path)
 		}
 	}
-	if err != nil && fault.CodeOf(err) != Unavailable {
-		return unavailable(folder, err)
+	if err == nil || errors.Is(err, ErrHashTaken) || errors.Is(err, ErrOvertaken) || fault.CodeOf(err) == Unavailable {
+		return err
 	}
-	return err
+	return unavailable(folder, err)
 }
 
 // prune deletes the oldest files, once there are a quarter too many. Whatever it cannot
