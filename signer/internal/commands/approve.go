@@ -46,7 +46,7 @@ other covers one transaction. A sealed wallet asks for its passphrase.`,
 		case *asJSON:
 			return console.PrintJSON(waiting)
 		case len(waiting) == 0:
-			console.Tell("Nothing waits for approval in %s.", owner.Log.Path())
+			console.Tell("Nothing waits for approval in %s.%s", owner.Log.Path(), w.Config.OtherProfiles())
 			return nil
 		}
 		return a.review(waiting, len(args) > 0)
@@ -84,7 +84,7 @@ func openHolds(w *wallet.Wallet, args []string) (*wallet.Owner, []report.Approva
 	waiting = slices.DeleteFunc(waiting, func(w report.Approval) bool { return start == "" || !strings.HasPrefix(w.TxHash.String(), start) })
 	switch len(waiting) {
 	case 0:
-		return nil, nil, fault.New(fault.NotFound, "no transaction with that hash waits in %s. If its hold has ended, the agent can ask again.", owner.Log.Path())
+		return nil, nil, fault.New(fault.NotFound, "no transaction with that hash waits in %s. If its hold has ended, the agent can ask again.%s", owner.Log.Path(), w.Config.OtherProfiles())
 	case 1:
 		return owner, waiting, nil
 	default:
@@ -160,7 +160,7 @@ func (a *answerer) review(waiting []report.Approval, named bool) error {
 }
 
 func (a *answerer) ask(out io.Writer, replies *bufio.Scanner, w report.Approval) error {
-	for screen := w.Text(); ; screen = w.Preview.Text() {
+	for screen := w.Text(); ; {
 		fmt.Fprintf(out, "%s\n%s Type approve, deny or skip [skip]: ", screen, w.Question())
 		if !replies.Scan() {
 			return replies.Err()
@@ -170,10 +170,13 @@ func (a *answerer) ask(out io.Writer, replies *bufio.Scanner, w report.Approval)
 			return a.approve(w)
 		case "deny", "d", "no", "n":
 			return a.deny(w)
-		case "list", "l":
-		default:
+		case "skip", "s", "":
 			console.Tell("Skipped %s.", w.TxHash)
 			return nil
+		case "list", "l":
+			screen = w.Preview.Text()
+		default:
+			screen = "That is not one of the answers."
 		}
 	}
 }

@@ -26,7 +26,7 @@ func pauseCommand() *cobra.Command {
 		if err := owner.Restrict(audit.Restriction{By: audit.ByOwner, Reason: *reason}); err != nil {
 			return err
 		}
-		if console.Tell("Paused every signer that uses %s.", owner.Log.Path()); *asJSON {
+		if console.Tell("Paused every signer that uses %s.%s", owner.Log.Path(), w.Config.OtherProfiles()); *asJSON {
 			return console.PrintJSON(modeChange{report.Paused, owner.Log.Path()})
 		}
 		return nil

@@ -129,6 +129,9 @@ func serveStdio(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	if console.InputIsTyped() {
+		console.Tell("This is the MCP server, which an agent's client starts. Press Ctrl-C, and run `vector-signer --help` for your commands.")
+	}
 	return tool.ServeStdio(cmd.Context(), tools.NewServer(offered), os.Stdin, os.Stdout)
 }
 

@@ -173,6 +173,8 @@ func readInput(args []string) ([]byte, error) {
 		}
 		defer file.Close()
 		in = file
+	} else if console.InputIsTyped() {
+		console.Tell("Paste the transaction, then press Enter and Ctrl-D. Or cancel, and name its file.")
 	}
 	return io.ReadAll(io.LimitReader(in, maxInput+1))
 }

@@ -61,6 +61,9 @@ func statusCommand() *cobra.Command {
 		if *asJSON {
 			return console.PrintJSON(status{report.IdentityOf(state), limits, protection, barriers})
 		}
+		if protection.Sealed && protection.Process == 0 && limits.Mode == report.Active {
+			limits.Mode = report.Locked
+		}
 		text := report.IdentityOf(state).Text() + "\n" + limits.Budget() + bar(limits.Committed, limits.Daily) + "\n\n"
 		if limits.PolicyFile == "" {
 			text += fmt.Sprintf("Policy file: none (it would be %s)\n", state.Config.PolicyFile)

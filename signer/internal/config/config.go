@@ -65,6 +65,8 @@ type Config struct {
 // Taken literally, such a path would lead somewhere else from each working directory.
 var unexpanded = regexp.MustCompile(`\$[A-Za-z_{(]|%[A-Za-z_]\w*%|^~($|[^/])`)
 
+const profilesDir = "profiles"
+
 // A profile's name is a folder's on every system, and part of a socket's short path.
 var profileName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`)
 
@@ -80,7 +82,7 @@ func Load(profile string) (c Config, err error) {
 		if c.Profile = strings.ToLower(strings.TrimSpace(profile)); !profileName.MatchString(c.Profile) {
 			return c, fault.Invalid("--profile", "must be 1 to 32 letters, digits, - or _, and start with a letter or a digit.")
 		}
-		configDir, stateDir = filepath.Join(configDir, "profiles", c.Profile), filepath.Join(stateDir, "profiles", c.Profile)
+		configDir, stateDir = filepath.Join(configDir, profilesDir, c.Profile), filepath.Join(stateDir, profilesDir, c.Profile)
 	}
 	c.Dir, c.PolicyNamed = configDir, path(EnvPolicyFile) != ""
 	c.PolicyFile = cmp.Or(path(EnvPolicyFile), filepath.Join(configDir, "policy.toml"))
@@ -129,6 +131,22 @@ func (c Config) Command(arguments string) string {
 		arguments += " --profile " + c.Profile
 	}
 	return c.OwnerPrefix + program + " " + arguments
+}
+
+// OtherProfiles is a sentence to end a message with, for an owner who may have left out
+// or mistyped --profile. It is empty if there are no others.
+func (c Config) OtherProfiles() string {
+	entries, _ := os.ReadDir(filepath.Join(userdir.Config(program), profilesDir)) // most users have none
+	var flags []string
+	for _, entry := range entries {
+		if name := entry.Name(); entry.IsDir() && name != c.Profile && profileName.MatchString(name) {
+			flags = append(flags, "--profile "+name)
+		}
+	}
+	if flags == nil {
+		return ""
+	}
+	return " For another wallet, give " + strings.Join(flags, " or ") + "."
 }
 
 // KeyFile is where init records the wallet.

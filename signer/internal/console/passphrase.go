@@ -109,6 +109,7 @@ func (p *Passphrase) obtain(try func(string) error, ask func(*term.Terminal) (st
 func typed(screen *term.Terminal, prompt string) (string, error) {
 	line, err := screen.ReadPassword(prompt)
 	if err != nil {
+		fmt.Fprintln(screen) // Ctrl-C leaves the cursor after the prompt.
 		return "", fault.New(fault.Cancelled, "cancelled; nothing was changed.")
 	}
 	return normal(line), nil

@@ -28,8 +28,11 @@ func OpenTerminal() (in, out *os.File, err error) {
 // Attended reports whether a person runs the command. An agent's shell may share their
 // terminal device, but captures the streams.
 func Attended() bool {
-	return term.IsTerminal(int(os.Stdin.Fd())) || term.IsTerminal(int(os.Stderr.Fd()))
+	return InputIsTyped() || term.IsTerminal(int(os.Stderr.Fd()))
 }
+
+// InputIsTyped reports whether reading standard input would wait for a person.
+func InputIsTyped() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
 // ErrNoTerminal means that nobody can be asked.
 var ErrNoTerminal = errors.New("there is no terminal")

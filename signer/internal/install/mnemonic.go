@@ -47,7 +47,7 @@ func showMnemonic(mnemonic string) error {
 // askMnemonic reads up to an empty line, so that no line of a paste is left for
 // the shell and its history.
 func askMnemonic() (mnemonic string, err error) {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
+	if !console.InputIsTyped() {
 		return textfile.ReadFrom(os.Stdin, "standard input", maxMnemonicInput)
 	}
 	err = onTerminal(func(screen *term.Terminal) error {

@@ -136,7 +136,10 @@ func (f *setupFlags) tellSealedWallet(w *wallet.Wallet, change *clients.Change, 
 	}
 	next := current
 	next.Network = change.Plan.Network
-	return w.Accept(wallet.Proposal{Current: current, Next: next}, f.passphrase)
+	if err := w.Accept(wallet.Proposal{Current: current, Next: next}, f.passphrase); err != nil {
+		return fmt.Errorf("the client is set up, but run this again to tell the wallet its network: %w", err)
+	}
+	return nil
 }
 
 func (f *setupFlags) carryOut(change *clients.Change, data, notes io.Writer) error {

@@ -36,7 +36,11 @@ func Parse(text string) (Policy, error) {
 	return f.policy, nil
 }
 
-var dressedNumber = regexp.MustCompile(`^[^#=]+=\s*\d[\d_.]*([,'\pZ]+\d|\s*\pL)`)
+var (
+	dressedNumber = regexp.MustCompile(`^[^#=]+=\s*\d[\d_.]*([,'\pZ]+\d|\s*\pL)`)
+	// A word where a value starts: after the = or, in a list of several lines, alone.
+	unquotedText = regexp.MustCompile(`^[^#="']+=[\s\[]*\pL|^\s*addr1\w+[\s,\]]*(#|$)`)
+)
 
 func syntaxError(text string, err error) error {
 	failure, ok := errors.AsType[*toml.DecodeError](err)
@@ -51,6 +55,8 @@ func syntaxError(text string, err error) error {
 		cause = "it has curly quotes or a no-break space: retype it in a plain text editor"
 	case dressedNumber.MatchString(lines[line-1]):
 		cause = `a number takes no comma, space or unit: write 1000 or 2.5, and put a length of time in quotes, as in "3h"`
+	case unquotedText.MatchString(lines[line-1]):
+		cause = `put an address or any other text in quotes, as in payees = ["addr1…"]`
 	}
 	return atLine(line, "not valid TOML: %s", cause)
 }

@@ -48,7 +48,7 @@ func (w Approval) Text() string {
 	if w.Reason != "" {
 		fmt.Fprintf(&b, "The agent's own words, unchecked: %s\n", untrusted.Quote(w.Reason, signing.MaxReason+1))
 	}
-	fmt.Fprintf(&b, "Daily limit: %s\nSigned in the last 24 hours: %s\nOthers approved, not yet signed: %s\n", w.Daily, w.Committed, w.Promised)
+	fmt.Fprintf(&b, "Daily limit when it was held: %s\nSigned in the last 24 hours: %s\nOthers approved, not yet signed: %s\n", w.Daily, w.Committed, w.Promised)
 	if w.Key.Use == keys.Wallet {
 		fmt.Fprintf(&b, "Wallet: %s\n", w.Wallet)
 	}

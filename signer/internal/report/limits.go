@@ -25,6 +25,8 @@ const (
 	Demoted Mode = "demoted"
 	Ended   Mode = "ended"
 	Paused  Mode = "paused"
+	// Locked appears only in the text of `status`. The log does not know it, so no result has it.
+	Locked Mode = "locked"
 )
 
 func modeOf(t *audit.Tx) Mode {
@@ -47,6 +49,8 @@ func (m Mode) Explain() string {
 		return "demoted (everything is held until the owner resumes)"
 	case Ended:
 		return "ended (the policy's end date has passed, so everything is held)"
+	case Locked:
+		return "locked (nothing is signed until the owner unlocks)"
 	default:
 		return string(m)
 	}

@@ -21,8 +21,10 @@ func (w *Wallet) Key() (*keys.Key, error) {
 		return nil, err
 	case !w.Stored() && err != nil && w.Config.Profile != "":
 		return nil, w.errNoWallet()
+	case !w.Stored() && err != nil:
+		return nil, config.Errorf("%v%s", err, w.Config.OtherProfiles())
 	case !w.Stored():
-		return given, err
+		return given, nil
 	}
 	if err := w.agreesWith(given); err != nil || given != nil {
 		return given, err
@@ -70,5 +72,5 @@ func (w *Wallet) keySource() string {
 func (w *Wallet) inKeyFile(err error) error { return config.Errorf("%s: %v.", w.Config.KeyFile(), err) }
 
 func (w *Wallet) errNoWallet() error {
-	return config.Errorf("no wallet is stored in %s. Run `%s`, with --restore for a mnemonic that you have.", w.Config.Dir, w.Config.Command("init"))
+	return config.Errorf("no wallet is stored in %s. Run `%s`, with --restore for a mnemonic that you have.%s", w.Config.Dir, w.Config.Command("init"), w.Config.OtherProfiles())
 }

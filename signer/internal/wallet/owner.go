@@ -75,7 +75,7 @@ func (o *Owner) Expect(mayBeFirst bool) error {
 	if !o.Log.Unused() || mayBeFirst && len(o.Others) == 0 && !c.AuditNamed && (c.Profile == "" || keystore.Recorded(c.KeyFile())) {
 		return nil
 	}
-	return fault.New(audit.Unavailable, "there is no audit log at %s, so nothing was done. Check --profile and %s. A signer makes its log when it first starts.", o.Log.Path(), config.EnvAuditLog)
+	return fault.New(audit.Unavailable, "there is no audit log at %s, so nothing was done. Check --profile and %s. A signer makes its log when it first starts.%s", o.Log.Path(), config.EnvAuditLog, c.OtherProfiles())
 }
 
 // Restrict pauses, or denies a hold. It needs no passphrase.
