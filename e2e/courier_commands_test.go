@@ -50,6 +50,11 @@ func TestTheOwnerPaysFromTheCommandLine(t *testing.T) {
 		_, notes := s.exits(2, "", "pay", shop, "5")
 		assert.Contains(t, notes, "5.000000 AP3X to "+shop)
 		s.exits(2, "", "pay", shop, "1,500", "--yes")
+		_, notes = s.exits(2, "", "pay", shop, "5", "AP3X")
+		assert.Contains(t, notes, "give an address and a number of AP3X")
+		alone, err := s.signer.Beside([]string{"VECTOR_NETWORK=devnet"}, "balance").CombinedOutput()
+		require.NoError(t, err)
+		assert.Contains(t, string(alone), "a new, empty devnet of its own")
 		s.exits(0, "y\n", "pay", shop, "5")
 		s.exits(0, "", "pay", shop, "5", "--yes")
 		for range 2 {

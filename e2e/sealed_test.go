@@ -43,6 +43,7 @@ func TestASealedWalletFromItsFirstDay(t *testing.T) {
 	// Locked, it says what to ask for. It can still be read, paused and told of a denial.
 	hash = held(t, signer, signerPayment(2, 160))
 	d.run("lock").succeeded()
+	assert.Contains(t, d.run("status").succeeded().stdout, "Signing: locked")
 	refusal := signer.Refused("vector_signer_sign", signerPayment(3, 1))
 	assert.Equal(t, "locked", refusal.Code())
 	assert.Contains(t, refusal.Text, "\n    vector-signer unlock\n")

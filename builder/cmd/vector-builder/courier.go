@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"slices"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
@@ -79,6 +81,9 @@ func (f *flags) addBuilder(session *commands.Session, settings config.Config) er
 		mirror.Adapt, session.Where = session.Extend, mirror.Host()
 		session.Offered = func(ctx context.Context, _ string) ([]mcpserver.ServerTool, error) { return mirror.Tools(ctx) }
 		return nil
+	}
+	if settings.Chain.Embedded() {
+		fmt.Fprintln(os.Stderr, "Note: this command has a new, empty devnet of its own. For one that lasts, run `vector-builder devnet` and set its three URLs, as in docs/walkthrough.md.")
 	}
 	s, err := startServices(settings)
 	if err != nil {

@@ -150,7 +150,7 @@ func gaveUp(ctx context.Context, service Service) error {
 }
 
 var advice = map[fault.Code]string{
-	Unavailable: " Try again shortly.",
+	Unavailable: " Try again shortly; if it lasts, the operator can run `vector-builder doctor`.",
 	Busy:        " Try again shortly.",
 	Stale:       " Nothing is built or read from a stale node. Try again later; if it lasts, the operator must check the node and this machine's clock.",
 	WrongChain:  " The operator must point every URL at one network and restart the builder.",

@@ -128,7 +128,7 @@ func argumentsOf(words []string, in io.Reader) ([]byte, error) {
 	for i, word := range words {
 		name, value, found := strings.Cut(word, "=")
 		if _, repeated := arguments[name]; !found || repeated {
-			return nil, fault.Invalid(fmt.Sprintf("argument %d", i+1), "must be NAME=VALUE, with each name once.")
+			return nil, fault.Invalid(fmt.Sprintf("argument %d", i+1), "must be NAME=VALUE, with each name once. Put a value that has spaces in quotes.")
 		}
 		arguments[name] = value
 	}

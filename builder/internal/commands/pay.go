@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -32,11 +33,11 @@ payment from being made again. A file's key is its name, so a file pays once.
 	file := cmd.Flags().String("file", "", "pay each row of this `CSV`, which has address and amount columns, and perhaps memo")
 	memo := cmd.Flags().String("memo", "", "a public `text`, for each payment that has none")
 	spending := spendingFlags(cmd)
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if *file != "" {
-			return cobra.ExactArgs(0)(cmd, args)
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if *file == "" && len(args) == 2 || *file != "" && len(args) == 0 {
+			return nil
 		}
-		return cobra.ExactArgs(2)(cmd, args)
+		return errors.New("give an address and a number of AP3X, as in `pay addr1... 25`, or else --file CSV")
 	}
 	return open.runs(cmd, func(ctx context.Context, c *console, args []string) error {
 		payments, err := paymentsOf(*file, args)

@@ -123,6 +123,7 @@ func (c *console) agrees(ctx context.Context) bool {
 	case answer := <-answers:
 		return answer == "y" || answer == "yes"
 	case <-ctx.Done():
+		fmt.Fprintln(c.notes) // Ctrl-C leaves the cursor after the question.
 		return false
 	}
 }

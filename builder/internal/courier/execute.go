@@ -122,7 +122,7 @@ func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (S
 	needed, err := readAnswer[kit.Signers](build.Tool, step.built.Result)
 	own, _ := wallet.PaymentKey()
 	if err == nil && len(keys) == 0 && !build.Confirmed && !slices.ContainsFunc(needed.RequiredSigners, func(s ledger.Signer) bool { return s.Key == own }) {
-		err = fault.Invalid("signerKeys", `this transaction does not need the wallet's key. Name the signer's key that it needs, as in ["shared-0"].`)
+		err = fault.Invalid("signerKeys", `this transaction does not need the wallet's key. Execute it with the wallet that it was built for, or name the signer's key that it needs, as in ["shared-0"].`)
 	}
 	return step, err
 }

@@ -102,7 +102,7 @@ func (r *run) checkNotDenied(ctx context.Context) error {
 		TxHash cardano.Hash32 `json:"txHash"`
 	}{r.record.Hold})
 	if fault.CodeOf(err) == codeDenied {
-		return err
+		return fault.New(codeDenied, "the owner denied this transaction. Do not try it again in another form.")
 	}
 	return nil
 }
