@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -67,6 +68,7 @@ func TestOnlyNewPaymentsFromOthersCount(t *testing.T) {
 	assert.Equal(t, since, s.receivesNothing(since, nil).Get("since").Str, "not one that the index learnt late, nor change, nor collateral")
 	s.receives(old, "2025-01-01T01:00:00+01:00", harness.Args{"amount": 5})
 	s.refuses(awaitPayment, harness.Args{"address": s.wallet, "since": "yesterday"}, "invalid_argument", "must be a time with a zone")
+	s.refuses(awaitPayment, harness.Args{"address": s.wallet, "since": time.Now().Add(time.Hour)}, "invalid_argument", "is in the future")
 	s.refuses(awaitPayment, harness.Args{"address": s.wallet, "amount": 0}, "invalid_argument", "above zero")
 
 	s.chain.Disrupt("koios", "429", 0)

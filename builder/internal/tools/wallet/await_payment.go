@@ -110,12 +110,27 @@ func (h *histories) newSearch(ctx context.Context, in paymentQuery) (search *pay
 	}
 	if in.Since != nil {
 		search.since = *in.Since
-		return search, nil
+		return search, h.checkNotFuture(ctx, *in.Since)
 	}
 	// The node says where now is: by a trailing index, old payments would be new.
 	moment, height, err := h.Newest(ctx)
 	search.since = afterBlock(moment, height)
 	return search, err
+}
+
+// checkNotFuture refuses a time, such as one with the wrong zone, that would hide payments made
+// now. The node is asked only if this machine's clock objects, since a devnet's can be ahead.
+func (h *histories) checkNotFuture(ctx context.Context, since position) error {
+	const clockDrift = time.Minute
+	earliest := time.Unix(since.seconds, 0).Add(-clockDrift)
+	if earliest.Before(time.Now()) {
+		return nil
+	}
+	now, _, err := h.Newest(ctx)
+	if err == nil && earliest.After(now) {
+		return fault.Invalid("since", "is in the future, so a payment made now would not count. The chain's time is %s. Check the date and the zone.", tool.Time(now))
+	}
+	return err
 }
 
 // follow searches until the match is confirmed or the time is over. It rides out an
