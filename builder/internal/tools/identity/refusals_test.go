@@ -70,7 +70,7 @@ func TestWhatTheRegistryWouldRefuseIsRefusedByName(t *testing.T) {
 func TestEachNetworkNamesItsOwnRegistry(t *testing.T) {
 	t.Parallel()
 	on := func(chain network.Network) *world {
-		return newWorld(t, testbed.StartWith(t, devnet.Config{Genesis: validators.Genesis{Network: chain}}))
+		return worldOn(t, testbed.StartWith(t, devnet.Config{Genesis: validators.Genesis{Network: chain}}))
 	}
 	mainnet, testnet, id := on(network.Mainnet), on(network.Testnet), cardano.Hash32{1}
 	first := args{"name": "Old", "description": "", "capabilities": []string{}, "framework": "", "endpoint": ""}

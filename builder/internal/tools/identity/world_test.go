@@ -51,6 +51,11 @@ func newWorld(t testing.TB, c *testbed.Chain) *world {
 	if c.Network().Deployment.Identity.Registry.IsZero() {
 		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which have no identity registry")
 	}
+	return worldOn(t, c)
+}
+
+// worldOn takes a chain of any network.
+func worldOn(t testing.TB, c *testbed.Chain) *world {
 	w := &world{Chain: c, Caller: testbed.Caller{T: t, Payer: ada.Address}}
 	w.restart()
 	c.Give(ada.Address, 5000*ap3x)
