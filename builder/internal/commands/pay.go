@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,6 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/courier"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
-	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/untrusted"
 )
 
@@ -65,12 +65,9 @@ func paymentsOf(file string, args []string) ([]courier.Payment, error) {
 		return courier.ReadPayouts(file)
 	}
 	payment := courier.Payment{Source: "payment"}
-	if err := payment.To.UnmarshalText([]byte(args[0])); err != nil {
-		return nil, fault.Invalid("TO", "%v.", err)
-	}
 	var coin amount.AP3X
-	if err := coin.UnmarshalText([]byte(args[1])); err != nil {
-		return nil, fault.Invalid("AMOUNT", "%v.", err)
+	if err := cmp.Or(parseArgument("TO", args[0], &payment.To), parseArgument("AMOUNT", args[1], &coin)); err != nil {
+		return nil, err
 	}
 	payment.Value.Coin = coin.Lovelace()
 	return []courier.Payment{payment}, nil

@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"context"
-	"encoding"
 	"log/slog"
 	"net"
 	"strings"
@@ -77,16 +76,9 @@ func (s *serving) read() error {
 	case s.program.MaxOutput < 1 || s.program.MaxOutput > maxOutput:
 		return fault.Invalid("--max-output", "must be from 1 to %d.", maxOutput)
 	}
-	err := cmp.Or(parseFlag("--did", s.did, &s.offer.Agent), parseFlag("--price", s.price, &price), parseFlag("--buyer-bond", s.bond, &bond))
+	err := cmp.Or(parseArgument("--did", s.did, &s.offer.Agent), parseArgument("--price", s.price, &price), parseArgument("--buyer-bond", s.bond, &bond))
 	s.offer.Price, s.offer.BuyerBond = price.Lovelace(), bond.Lovelace()
 	return err
-}
-
-func parseFlag(name, text string, into encoding.TextUnmarshaler) error {
-	if err := into.UnmarshalText([]byte(text)); err != nil {
-		return fault.Invalid(name, "%v.", err)
-	}
-	return nil
 }
 
 func (c *console) serveJobs(ctx context.Context, s serving) error {

@@ -4,6 +4,7 @@ package commands
 
 import (
 	"context"
+	"encoding"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
@@ -97,8 +98,13 @@ func (c *console) addressOr(ctx context.Context, args []string) (cardano.Address
 }
 
 func parseAddress(name, text string) (address cardano.Address, err error) {
-	if err := address.UnmarshalText([]byte(text)); err != nil {
-		return address, fault.Invalid(name, "%v.", err)
+	err = parseArgument(name, text, &address)
+	return address, err
+}
+
+func parseArgument(name, text string, into encoding.TextUnmarshaler) error {
+	if err := into.UnmarshalText([]byte(text)); err != nil {
+		return fault.Invalid(name, "%v.", err)
 	}
-	return address, nil
+	return nil
 }

@@ -101,7 +101,7 @@ func (c *Courier) builtStep(ctx context.Context, start string, keys []string) (S
 	if err != nil {
 		return Step{}, err
 	}
-	found, err := c.steps.Prefixed(ctx, stepKey(wallet, executedPrefix+start))
+	found, err := c.steps.Prefixed(ctx, WalletKey(wallet, executedPrefix+start))
 	if err == nil && len(found) == 0 {
 		found, err = c.unexecuted(ctx, start)
 	}

@@ -77,7 +77,7 @@ func (r *run) replacedByCaller(ctx context.Context) (signed []journal.Attempt, e
 		if _ = json.Unmarshal(step.Arguments, &arguments); arguments.Replaces.IsZero() { // absent or empty
 			return signed, nil
 		}
-		if step, _, err = r.steps.Get(ctx, stepKey(r.wallet, executedPrefix+arguments.Replaces.String())); err != nil {
+		if step, _, err = r.steps.Get(ctx, WalletKey(r.wallet, executedPrefix+arguments.Replaces.String())); err != nil {
 			return nil, err
 		}
 		if step.Confirmed || len(step.Attempts) > 0 && len(step.Attempts[0].Witnesses) > 0 {

@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/vectormcp/vector-mcp/builder/internal/tools/compose"
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
-
-// tokenCarrier is the coin that goes with tokens unless the caller chooses.
-const tokenCarrier = 2 * amount.PerAP3X
 
 type paymentArguments struct {
 	To     *Payee       `json:"to,omitzero" doc:"Address or DID"`
@@ -75,7 +73,7 @@ func (in payArguments) payments() ([]Payment, error) {
 }
 
 func (l listedPayment) payment(source string) (p Payment, err error) {
-	coin := amount.Lovelace(tokenCarrier)
+	coin := amount.Lovelace(compose.TokenCarrier)
 	if l.Amount != nil {
 		coin = l.Amount.Lovelace()
 	} else if len(l.Assets) == 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -104,12 +105,13 @@ func (r Receipt) Answer() Answer {
 	case slices.ContainsFunc(r.Steps, func(step Outcome) bool { return !step.Repeated }):
 		a.NextStep = "Done."
 	default:
-		a.Repeated, a.NextStep = true, "An earlier call, begun "+r.Steps[0].Began.UTC().Format(timeLayout)+", did this. Nothing was paid again."
+		a.Repeated, a.NextStep = true, "An earlier call, begun "+When(r.Steps[0].Began)+", did this. Nothing was paid again."
 	}
 	return a
 }
 
-const timeLayout = "2006-01-02 15:04 UTC"
+// When writes a moment for a message.
+func When(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 UTC") }
 
 // Hashes lists the transactions in order.
 func (r Receipt) Hashes() []cardano.Hash32 {

@@ -17,14 +17,15 @@ const CodeKeyReused fault.Code = "key_reused"
 // errOvertaken means that another process has changed the step's record.
 var errOvertaken = errors.New("another process has taken this step further")
 
-func stepKey(wallet cardano.Address, key string) string {
+// WalletKey puts a name among a wallet's own, since several wallets can share a journal.
+func WalletKey(wallet cardano.Address, key string) string {
 	owner, _ := wallet.PaymentKey()
 	return owner.String() + "/" + key
 }
 
 // recorded gives the step's record, which has no attempts if nothing has been built.
 func (c *Courier) recorded(ctx context.Context, wallet cardano.Address, step Step) (journal.Step, error) {
-	record, _, err := c.steps.Get(ctx, stepKey(wallet, step.Key))
+	record, _, err := c.steps.Get(ctx, WalletKey(wallet, step.Key))
 	switch {
 	case err != nil:
 		return record, err
@@ -32,7 +33,7 @@ func (c *Courier) recorded(ctx context.Context, wallet cardano.Address, step Ste
 		return journal.Step{Revision: record.Revision, Hold: record.Hold, Details: step.Details, Began: time.Now(), Covers: step.Covers, Tool: step.Tool, Arguments: step.Arguments}, nil
 	case record.Details != step.Details:
 		return record, fault.New(CodeKeyReused, "this idempotency key was used at %s with other details, and nothing was done now. To see or finish that payment, repeat its details exactly. A new key pays all that it is given, whatever was paid before.",
-			record.Began.UTC().Format(timeLayout))
+			When(record.Began))
 	}
 	return record, nil
 }
@@ -51,7 +52,7 @@ func (r *run) load(ctx context.Context) (err error) {
 // processes with one key, only one therefore gets its transaction to the signer.
 func (r *run) save(ctx context.Context, changed journal.Step) error {
 	changed.Revision++
-	_, err := r.steps.Update(ctx, stepKey(r.wallet, r.step.Key), func(stored journal.Step, _ bool) (journal.Step, error) {
+	_, err := r.steps.Update(ctx, WalletKey(r.wallet, r.step.Key), func(stored journal.Step, _ bool) (journal.Step, error) {
 		if stored.Revision != r.record.Revision {
 			return stored, errOvertaken
 		}

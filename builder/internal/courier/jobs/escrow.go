@@ -103,15 +103,9 @@ func (s standing) isSpent() bool { return s.State == gone || !s.SettledBy.IsZero
 // client is a courier, with the calls that both sides make.
 type client struct{ *courier.Courier }
 
-// prefixOf starts the keys of a wallet's jobs, since several wallets can share a journal.
-func prefixOf(wallet cardano.Address) string {
-	owner, _ := wallet.PaymentKey()
-	return owner.String() + "/"
-}
-
 func (c client) keyOf(ctx context.Context, name string) (string, error) {
 	wallet, err := c.Wallet(ctx)
-	return prefixOf(wallet) + name, err
+	return courier.WalletKey(wallet, name), err
 }
 
 func (c client) look(ctx context.Context, e escrow) (standing, error) {

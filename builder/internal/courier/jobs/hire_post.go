@@ -137,7 +137,7 @@ func (b *Buyer) keepMeansToSettle(ctx context.Context, wallet cardano.Address, b
 	}
 	var unsettled amount.Lovelace
 	for key, h := range open {
-		if strings.HasPrefix(key, prefixOf(wallet)) && (h.Posting || h.Escrow.isLive()) {
+		if strings.HasPrefix(key, courier.WalletKey(wallet, "")) && (h.Posting || h.Escrow.isLive()) {
 			unsettled++
 		}
 	}

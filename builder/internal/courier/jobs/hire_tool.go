@@ -93,7 +93,7 @@ func (b *Buyer) begin(ctx context.Context, key string, in hireArguments) error {
 			*h = fresh
 		}
 		if !fresh.Details.IsZero() && fresh.Details != h.Details {
-			reused = fault.New(courier.CodeKeyReused, "this idempotency key was used at %s for another job, and nothing was done now. Give the key alone to see that job, or a new key to hire again.", when(h.Began))
+			reused = fault.New(courier.CodeKeyReused, "this idempotency key was used at %s for another job, and nothing was done now. Give the key alone to see that job, or a new key to hire again.", courier.When(h.Began))
 		} else if h.Posting || h.Hold != (hold{}) {
 			h.Posting, h.PostBy, h.Hold, h.Failure = true, time.Now().Add(postTime), hold{}, failure{}
 		}
