@@ -88,10 +88,11 @@ func (c *console) serveJobs(ctx context.Context, s serving) error {
 	}
 	defer listener.Close()
 	url := "http://" + listener.Addr().String()
-	if _, err := c.Wallet(ctx); err != nil {
+	wallet, err := courier.IdentityOf(ctx, c.Signer)
+	if err != nil {
 		return err
 	}
-	if s.offer.Endpoint == "" && courier.NetworkOf(ctx, c.Signer) != network.DevnetName {
+	if s.offer.Endpoint == "" && wallet.Network != network.DevnetName {
 		return fault.Invalid("--url", "is required: buyers call only a public https URL. Put a proxy with a certificate in front of %s.", url)
 	}
 	s.offer.Endpoint, s.program.Stderr = cmp.Or(s.offer.Endpoint, url), c.notes

@@ -65,23 +65,29 @@ func (c *Courier) Tools() []tool.Tool {
 	}, c.More...)
 }
 
+// Identity is a signer's wallet, and the network that it is for.
+type Identity struct {
+	Address cardano.Address `json:"address"`
+	Network string          `json:"network"`
+}
+
+const addressTool = "vector_signer_get_address"
+
+// IdentityOf asks a signer for both at once.
+func IdentityOf(ctx context.Context, signer Tools) (Identity, error) {
+	return Ask[Identity](ctx, signer, addressTool, struct{}{})
+}
+
 // Wallet asks the signer for its address.
 func (c *Courier) Wallet(ctx context.Context) (cardano.Address, error) {
-	wallet, err := Ask[identity](ctx, c.Signer, addressTool, struct{}{})
+	wallet, err := IdentityOf(ctx, c.Signer)
 	return wallet.Address, err
 }
 
 // NetworkOf gives the network that a signer's wallet is for, or "" if it cannot say.
 func NetworkOf(ctx context.Context, signer Tools) string {
-	wallet, _ := Ask[identity](ctx, signer, addressTool, struct{}{}) // whatever needs the signer reports its failure
+	wallet, _ := IdentityOf(ctx, signer) // whatever needs the signer reports its failure
 	return wallet.Network
-}
-
-const addressTool = "vector_signer_get_address"
-
-type identity struct {
-	Address cardano.Address `json:"address"`
-	Network string          `json:"network"`
 }
 
 // Patience is embedded in the arguments of a tool that waits for a block.

@@ -34,15 +34,15 @@ type outputRule func(index int, output cardano.Output) bool
 // paysOnly gives a check that every output is either the wallet's or allowed.
 func (c client) paysOnly(ctx context.Context, isAllowed outputRule) func(*tx.Tx) error {
 	return func(built *tx.Tx) error {
-		wallet, err := c.Wallet(ctx)
+		own, err := courier.IdentityOf(ctx, c.Signer)
 		if err != nil {
 			return err
 		}
-		body, contracts := built.Body, contractsOf(courier.NetworkOf(ctx, c.Signer))
+		body, contracts := built.Body, contractsOf(own.Network)
 		for i, output := range body.Outputs {
 			// Anywhere else, an escrow's or a vault's datum binds nobody.
 			isMisplaced := output.Datum != nil && !slices.ContainsFunc(contracts, func(c network.Contract) bool { return c.Address() == output.Address })
-			if !slices.Contains(wallet.Wallet(), output.Address) && (len(output.Value.Tokens) > 0 || isMisplaced || !isAllowed(i, output)) {
+			if !slices.Contains(own.Address.Wallet(), output.Address) && (len(output.Value.Tokens) > 0 || isMisplaced || !isAllowed(i, output)) {
 				return mismatch("output %d is no part of this job", i)
 			}
 		}
