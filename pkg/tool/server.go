@@ -21,16 +21,17 @@ import (
 // Middleware wraps every call of a tool, for limits, logs and metrics.
 type Middleware func(spec Spec, next Handler) Handler
 
-// NewServer offers tools over MCP. The first middleware is the outermost.
-func NewServer(name, instructions string, tools []Tool, middleware ...Middleware) *server.MCPServer {
+// NewServer offers tools over MCP.
+func NewServer(name, instructions string, tools []Tool) *server.MCPServer {
 	mcpServer := server.NewMCPServer(name, version.Number,
 		server.WithToolCapabilities(false), server.WithInstructions(instructions))
-	mcpServer.AddTools(Define(tools, middleware...)...)
+	mcpServer.AddTools(Define(tools)...)
 	return mcpServer
 }
 
-// Define gives tools the definitions and handlers that an MCP server takes. Deriving the
-// schemas is a good part of a server's start, so it is done side by side.
+// Define gives tools the definitions and handlers that an MCP server takes. The first
+// middleware is the outermost. Deriving the schemas is a good part of a server's start, so
+// it is done side by side.
 func Define(tools []Tool, middleware ...Middleware) []server.ServerTool {
 	var deriving sync.WaitGroup
 	defined := make([]server.ServerTool, len(tools))

@@ -76,15 +76,16 @@ func serve(ctx context.Context, f *flags) error {
 	if err != nil {
 		return malformed(err)
 	}
-	mcp := server.New(server.Config{
+	serving := server.Config{
 		Instructions: advice + offered.Others, Tools: offered.Tools, ReadOnly: settings.ReadOnly, Access: settings.Access, Tokens: s.tokens, Limits: settings.Limits,
 		Limiter: s.limiter(), Metrics: s.metrics, Probe: s.probe,
-	})
+	}
 	if signs {
 		c := localCourier(s, sets, signer)
 		defer resumeHires(c)()
-		mcp.Adapt(c.Extend)
+		serving.Adapt = c.Extend
 	}
+	mcp := server.New(serving)
 	if s.metrics != nil {
 		address, err := s.serveAside(settings.MetricsAddress, s.metrics.Handler())
 		if err != nil {

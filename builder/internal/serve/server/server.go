@@ -38,10 +38,12 @@ const (
 type Config struct {
 	Instructions string
 	Tools        []tool.Tool
-	ReadOnly     bool
-	Access       config.Access
-	Tokens       tokens.Set
-	Limits       config.Limits
+	// Adapt, if set, changes the tools before they are offered.
+	Adapt    func([]mcpserver.ServerTool) []mcpserver.ServerTool
+	ReadOnly bool
+	Access   config.Access
+	Tokens   tokens.Set
+	Limits   config.Limits
 	// Limiter is nil for no rate limit.
 	Limiter ratelimit.Limiter
 	// Metrics is nil unless the operator asks for them.
@@ -83,15 +85,15 @@ func New(c Config) *Server {
 	if c.ReadOnly {
 		tools = slices.DeleteFunc(slices.Clone(tools), func(t tool.Tool) bool { return !isQuery(t.Spec) })
 	}
-	s.mcp = tool.NewServer(Name, c.Instructions, tools, s.observe, s.admit)
+	offered := tool.Define(tools, s.observe, s.admit)
+	if c.Adapt != nil {
+		offered = c.Adapt(offered)
+	}
+	s.mcp = tool.NewServer(Name, c.Instructions, nil)
+	s.mcp.AddTools(offered...)
 	s.transport = mcpserver.NewStreamableHTTPServer(s.mcp,
 		mcpserver.WithStateLess(true), mcpserver.WithDisableLocalhostProtection(true)) // checkHost is the guard.
 	return s
-}
-
-// Adapt replaces the tools with what change makes of them. Call it before serving.
-func (s *Server) Adapt(change func([]mcpserver.ServerTool) []mcpserver.ServerTool) {
-	s.mcp.SetTools(change(tool.Served(s.mcp))...)
 }
 
 func isQuery(spec tool.Spec) bool {
