@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"time"
@@ -102,7 +101,7 @@ func (b Budgets) Judge(cost effects.Cost, past Past) (f Findings) {
 
 // SortedPayees gives a stable order.
 func SortedPayees(limits map[cardano.Hash28]PayeeLimit) []cardano.Hash28 {
-	return slices.SortedFunc(maps.Keys(limits), func(a, b cardano.Hash28) int { return bytes.Compare(a[:], b[:]) })
+	return slices.SortedFunc(maps.Keys(limits), cardano.Hash28.Compare)
 }
 
 // named gives a token's unit and, if it is text, its name.
