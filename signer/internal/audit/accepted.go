@@ -28,12 +28,11 @@ func (a Accepted) Digest() cardano.Hash32 {
 var acceptedKey = []byte("accepted")
 
 // Accepted gives the policy of a sealed wallet.
-func (t *Tx) Accepted() (a Accepted, err error) {
-	stored := t.meta.Get(acceptedKey)
-	if stored == nil {
+func (t *Tx) Accepted() (Accepted, error) {
+	a, found, err := getJSON[Accepted](t.meta, acceptedKey)
+	if !found {
 		return a, damage("it is not a sealed wallet's log")
 	}
-	err = unsealJSON(acceptedKey, stored, &a)
 	return a, err
 }
 

@@ -84,12 +84,8 @@ func (t *Tx) expired(hold Hold) bool {
 
 // Hold gives the subject's hold, or nil if it has none that is still running.
 func (t *Tx) Hold(s Subject) (*Hold, error) {
-	sealed := t.holds.Get(s.key())
-	if sealed == nil {
-		return nil, nil
-	}
-	var hold Hold
-	if err := unsealJSON(s.key(), sealed, &hold); err != nil || t.expired(hold) {
+	hold, found, err := getJSON[Hold](t.holds, s.key())
+	if err != nil || !found || t.expired(hold) {
 		return nil, err
 	}
 	return &hold, nil
@@ -117,13 +113,7 @@ func (t *Tx) PutHold(hold Hold) error { return putJSON(t.holds, hold.key(), hold
 // EndHold removes the subject's hold, if it has one.
 func (t *Tx) EndHold(s Subject) error { return t.holds.Delete(s.key()) }
 
-func (t *Tx) allHolds() (holds []Hold, err error) {
-	err = t.holds.ForEach(func(key, sealed []byte) error {
-		holds = append(holds, Hold{})
-		return unsealJSON(key, sealed, &holds[len(holds)-1])
-	})
-	return holds, err
-}
+func (t *Tx) allHolds() ([]Hold, error) { return allJSON[Hold](t.holds) }
 
 func (t *Tx) dropHolds(drop func(Hold) bool) error {
 	holds, err := t.allHolds()

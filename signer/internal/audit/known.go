@@ -49,11 +49,3 @@ func (t *Tx) Remember(e *effects.Effects) error {
 	}
 	return putJSON(t.shared, e.KeyHash[:], e.NewSharedWallet.Hash())
 }
-
-func getJSON[T any](from table, key []byte) (value T, found bool, err error) {
-	sealed := from.Get(key)
-	if sealed != nil {
-		err = unsealJSON(key, sealed, &value)
-	}
-	return value, sealed != nil, err
-}

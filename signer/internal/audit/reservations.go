@@ -41,11 +41,8 @@ func (r reservation) key() []byte {
 	return binary.BigEndian.AppendUint32(append(seqKey(r.Posted), r.Supplier[:]...), r.Escrow.Index)
 }
 
-func (t *Tx) reservations() (all []reservation, err error) {
-	err = t.reserved.ForEach(func(key, sealed []byte) error {
-		all = append(all, reservation{})
-		return unsealJSON(key, sealed, &all[len(all)-1])
-	})
+func (t *Tx) reservations() ([]reservation, error) {
+	all, err := allJSON[reservation](t.reserved)
 	if err == nil && len(all) != t.Reservations {
 		return nil, damage("some of its reservations are missing")
 	}

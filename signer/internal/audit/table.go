@@ -83,6 +83,22 @@ func putJSON[T any](into table, key []byte, value T) error {
 	return into.Put(key, seal(key, encoded))
 }
 
+func getJSON[T any](from table, key []byte) (value T, found bool, err error) {
+	sealed := from.Get(key)
+	if sealed != nil {
+		err = unsealJSON(key, sealed, &value)
+	}
+	return value, sealed != nil, err
+}
+
+func allJSON[T any](from table) (all []T, err error) {
+	err = from.ForEach(func(key, sealed []byte) error {
+		all = append(all, *new(T))
+		return unsealJSON(key, sealed, &all[len(all)-1])
+	})
+	return all, err
+}
+
 func unsealJSON[T any](key, sealed []byte, into *T) error {
 	encoded, err := unseal(key, sealed)
 	if err == nil && json.Unmarshal(encoded, into) != nil {
