@@ -44,6 +44,13 @@ func (p Policy) JudgeSettlement(e *effects.Effects, now time.Time) Findings {
 	return f
 }
 
+// LivesTooLong reports whether Judge would find the rule Lifetime.
+func (p Policy) LivesTooLong(e *effects.Effects, now time.Time) bool {
+	var f Findings
+	p.lifetime(&f, e, now)
+	return len(f) > 0
+}
+
 // Never gives the reasons to refuse that hold under any policy.
 func Never(e *effects.Effects) (f Findings) {
 	if id := e.Body.NetworkID; id != nil && *id != cardano.NetworkID {

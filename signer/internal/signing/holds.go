@@ -90,7 +90,7 @@ func livesNoLonger(p policy.Policy, hold audit.Hold, e *effects.Effects, now tim
 	if hold.ValidUntil != nil && e.Body.TTL == nil {
 		return false
 	}
-	return !slices.Contains(p.Judge(e, policy.Past{Now: now}).Rules(), policy.Lifetime) || slices.Contains(hold.Findings.Rules(), policy.Lifetime)
+	return !p.LivesTooLong(e, now) || slices.Contains(hold.Findings.Rules(), policy.Lifetime)
 }
 
 func (s *Signer) placeHold(t *audit.Tx, p policy.Policy, e *effects.Effects, request Request, j judgement) (*audit.Hold, error) {
