@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/blinklabs-io/gouroboros/ledger/common"
 	"github.com/blinklabs-io/gouroboros/ledger/conway"
@@ -29,14 +30,14 @@ type Violation struct {
 const maxReason = 2000
 
 func (v Violation) Error() string {
-	reason := hashInHexTwice.ReplaceAllStringFunc(v.Err.Error(), func(twice string) string {
+	reason := hashInHexTwice().ReplaceAllStringFunc(v.Err.Error(), func(twice string) string {
 		return string(cardano.Must[cardano.Hex](twice))
 	})
 	return string(v.Rule) + ": " + untrusted.Clean(reason, maxReason)
 }
 
 // Several of gouroboros's errors put the hex of a hash into hex again.
-var hashInHexTwice = regexp.MustCompile(`\b(?:3[0-9]|6[1-6]){56,}\b`)
+var hashInHexTwice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:3[0-9]|6[1-6]){56,}\b`) })
 
 func (v Violation) Unwrap() error { return v.Err }
 
