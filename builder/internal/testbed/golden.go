@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/skiptest"
@@ -38,8 +37,7 @@ type Golden struct {
 // StartGolden serves a chain whose clock stands still, so that times repeat.
 func StartGolden(t testing.TB) *Golden {
 	t.Helper()
-	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
-	require.NoError(t, err)
+	genesis := Genesis(t)
 	if genesis.Network.Deployment.Identity.Registry.IsZero() {
 		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which are only the first generation")
 	}

@@ -40,9 +40,15 @@ func StartPaused(t testing.TB) *Chain { return start(t, time.Hour) }
 
 func start(t testing.TB, blockInterval time.Duration) *Chain {
 	t.Helper()
+	return StartWith(t, devnet.Config{Genesis: Genesis(t), BlockInterval: blockInterval})
+}
+
+// Genesis has the deployed validators if VECTOR_SCRIPTS_DIR holds them, and otherwise the stand-ins.
+func Genesis(t testing.TB) validators.Genesis {
+	t.Helper()
 	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
 	require.NoError(t, err)
-	return StartWith(t, devnet.Config{Genesis: genesis, BlockInterval: blockInterval})
+	return genesis
 }
 
 // StartWith serves the chain that config describes.

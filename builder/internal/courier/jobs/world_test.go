@@ -102,8 +102,7 @@ type world struct {
 
 // inWorld runs the deployed validators if VECTOR_SCRIPTS_DIR holds them.
 func inWorld(t *testing.T, test func(*testing.T, *world)) {
-	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
-	require.NoError(t, err)
+	genesis := testbed.Genesis(t)
 	if genesis.Network.Deployment.Market.Escrow.IsZero() {
 		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which have no marketplace")
 	}

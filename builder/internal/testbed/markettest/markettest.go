@@ -4,7 +4,6 @@ package markettest
 
 import (
 	"encoding/json/v2"
-	"os"
 	"testing"
 	"time"
 
@@ -50,8 +49,7 @@ type World struct {
 
 // Start runs the deployed validators if VECTOR_SCRIPTS_DIR holds them.
 func Start(t testing.TB) *World {
-	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
-	require.NoError(t, err)
+	genesis := testbed.Genesis(t)
 	if genesis.Network.Deployment.Market.Escrow.IsZero() {
 		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds testnet's validators, which have no marketplace")
 	}

@@ -1,7 +1,6 @@
 package improvement_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +11,6 @@ import (
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/builder/internal/tools/improvement"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
@@ -27,8 +25,7 @@ import (
 func public(t *testing.T, served network.Network) *world {
 	t.Helper()
 	t.Parallel()
-	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
-	require.NoError(t, err)
+	genesis := testbed.Genesis(t)
 	d := genesis.Network.Deployment
 	if d.Module.ProposalSpend.IsZero() {
 		skiptest.Because(t, "VECTOR_SCRIPTS_DIR holds only the first generation")

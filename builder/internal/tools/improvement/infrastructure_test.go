@@ -1,7 +1,6 @@
 package improvement_test
 
 import (
-	"os"
 	"slices"
 	"testing"
 
@@ -24,8 +23,7 @@ import (
 func redeployed(t *testing.T, edit func(d network.Deployment, published []cardano.UTxO) []cardano.UTxO) *world {
 	t.Helper()
 	t.Parallel()
-	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
-	require.NoError(t, err)
+	genesis := testbed.Genesis(t)
 	genesis.UTxOs = edit(genesis.Network.Deployment, genesis.UTxOs)
 	return newWorld(t, testbed.StartWith(t, devnet.Config{Genesis: genesis}), config.Module{})
 }

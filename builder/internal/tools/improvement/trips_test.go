@@ -2,7 +2,6 @@ package improvement_test
 
 import (
 	"net/http"
-	"os"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/vectormcp/vector-mcp/builder/internal/config"
 	"github.com/vectormcp/vector-mcp/builder/internal/devnet"
-	"github.com/vectormcp/vector-mcp/builder/internal/ledger/validators"
 	"github.com/vectormcp/vector-mcp/builder/internal/testbed"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/records"
@@ -43,10 +41,8 @@ func (w *world) trips(t *testing.T, suffix string, arguments args) (trips int) {
 
 func TestNoBuildTakesMoreThanTwoRoundTrips(t *testing.T) {
 	t.Parallel()
-	genesis, err := validators.NewGenesis(validators.Folder(os.Getenv("VECTOR_SCRIPTS_DIR")))
-	require.NoError(t, err)
 	clock := func() time.Time { return testbed.GoldenTime.Add(time.Hour) }
-	w := newWorld(t, testbed.StartWith(t, devnet.Config{Genesis: genesis, Clock: clock}), config.Module{})
+	w := newWorld(t, testbed.StartWith(t, devnet.Config{Genesis: testbed.Genesis(t), Clock: clock}), config.Module{})
 	for _, generation := range []string{"first", "second"} {
 		if generation == "second" {
 			w.second()
