@@ -22,13 +22,6 @@ const (
 	readBlueprint = "vector_read_blueprint"
 )
 
-// withLocalBuilder starts a builder on stdio, which reads files and keeps a journal in home.
-func (s stage) withLocalBuilder(home string) stage {
-	env := append(harness.Upstreams(s.chain.URL), "VECTOR_NETWORK=devnet", "VECTOR_TOOLSETS=all")
-	s.Builder = harness.Builder{Client: harness.ConnectStdio(s.t, harness.Command(home, env, harness.Binary(s.t, "vector-builder"), "--stdio"))}
-	return s
-}
-
 func (s stage) key() string {
 	key, _ := s.wallet.PaymentKey()
 	return key.String()
@@ -36,7 +29,7 @@ func (s stage) key() string {
 
 func TestAContractRunsItsWholeLifeFromItsBlueprint(t *testing.T) {
 	home := t.TempDir()
-	s, path := newStage(t, instantBlocks).withLocalBuilder(home), filepath.Join(home, "plutus.json")
+	s, path := newStage(t, instantBlocks).inWindow(home, "VECTOR_TOOLSETS=all"), filepath.Join(home, "plutus.json")
 	require.NoError(t, os.WriteFile(path, []byte("\ufeff"+strings.ReplaceAll(harness.CounterBlueprint(t), "\n", "\r\n")), 0o600))
 	s.give(100 * oneAP3X)
 
@@ -54,7 +47,7 @@ func TestAContractRunsItsWholeLifeFromItsBlueprint(t *testing.T) {
 	assert.Equal(t, address, first.Get("scriptAddress").String())
 
 	// A new process knows the script and its types by the address alone.
-	s = s.withLocalBuilder(home)
+	s = s.inWindow(home, "VECTOR_TOOLSETS=all")
 	step := func(utxo string, count int) harness.Args {
 		return harness.Args{
 			"scriptInputs": []harness.Args{{"utxo": utxo, "redeemer": "Increment"}},
@@ -81,7 +74,7 @@ func TestABlueprintIsReadByPathOnlyOnItsUsersMachine(t *testing.T) {
 	require.NoError(t, os.WriteFile(secret, []byte("abandon ability able"), 0o600))
 	s.refuses(readBlueprint, harness.Args{"blueprint": secret}, "invalid_argument", "reads no files")
 
-	s = s.withLocalBuilder(home)
+	s = s.inWindow(home, "VECTOR_TOOLSETS=all")
 	for content, cause := range map[string]string{
 		"abandon ability able":     "not a CIP-57 blueprint",
 		`{"validators":"abandon"}`: "not a CIP-57 blueprint",

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -20,9 +21,9 @@ const (
 	submitTool = "vector_submit_transaction"
 )
 
-// inWindow gives the stage a stdio builder. Those with one home share a journal.
-func (s stage) inWindow(home string) stage {
-	env := append(harness.Upstreams(s.chain.URL), "VECTOR_NETWORK=devnet")
+// inWindow gives the stage a stdio builder, which reads files. Those with one home share a journal.
+func (s stage) inWindow(home string, env ...string) stage {
+	env = slices.Concat(harness.Upstreams(s.chain.URL), []string{"VECTOR_NETWORK=devnet"}, env)
 	s.Builder = harness.Builder{Client: harness.ConnectStdio(s.t, harness.Command(home, env, harness.Binary(s.t, "vector-builder"), "--stdio"))}
 	return s
 }
