@@ -42,8 +42,7 @@ func (s courierStage) window() harness.Builder { return s.signer.Courier(s.env, 
 
 func (s courierStage) owner(args ...string) {
 	s.t.Helper()
-	output, err := s.signer.Owner(args...).CombinedOutput()
-	require.NoError(s.t, err, string(output))
+	ownerRuns(s.t, s.signer, args...)
 }
 
 // liftLimits lets the signer pay a long list unattended.

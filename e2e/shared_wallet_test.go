@@ -15,8 +15,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/wire"
 )
 
-const submitTx = "vector_submit_transaction"
-
 // coSigner is one member's signer, with its key for the shared wallet.
 type coSigner struct {
 	harness.Signer
@@ -33,8 +31,7 @@ func (c coSigner) sign(t *testing.T, built harness.Result) (witness string) {
 	args := harness.Args{"txCbor": built.Get("txCbor").String(), "key": "shared-0"}
 	if held := c.Call("vector_signer_sign", args); held.IsError {
 		require.Contains(t, held.Text, "new_shared_wallet")
-		output, err := c.Owner("approve", "--yes", built.Get("txHash").String()).CombinedOutput()
-		require.NoError(t, err, "%s", output)
+		ownerRuns(t, c.Signer, "approve", "--yes", built.Get("txHash").String())
 	}
 	return c.OK("vector_signer_sign", args).Get("witness").String()
 }
@@ -60,18 +57,18 @@ func TestThreeSignersSpendTwoOfThree(t *testing.T) {
 	inCBOR := func(witness string) string { return "825820" + witness[:64] + "5840" + witness[64:] }
 	byC := c.sign(t, first)
 	for range 2 { // one member cannot count twice
-		s.refuses(submitTx, harness.Args{"txHash": hash, "witness": "a10081" + inCBOR(byC)}, "needs_signatures", "needs 1 signature(s)", a.keyHash, b.keyHash)
+		s.refuses(submitTool, harness.Args{"txHash": hash, "witness": "a10081" + inCBOR(byC)}, "needs_signatures", "needs 1 signature(s)", a.keyHash, b.keyHash)
 	}
 	stranger := s.signer.OK("vector_signer_sign", harness.HandOff(first)).Get("witness").String()
-	s.refuses(submitTx, harness.Args{"txHash": hash, "witness": stranger}, "wrong_signer", s.key())
-	s.OK(submitTx, harness.Args{"txHash": hash, "witness": harness.Args{"type": "TxWitness ConwayEra", "description": "", "cborHex": "8200" + inCBOR(a.sign(t, first))}})
+	s.refuses(submitTool, harness.Args{"txHash": hash, "witness": stranger}, "wrong_signer", s.key())
+	s.OK(submitTool, harness.Args{"txHash": hash, "witness": harness.Args{"type": "TxWitness ConwayEra", "description": "", "cborHex": "8200" + inCBOR(a.sign(t, first))}})
 	s.Await(hash)
 
 	// One builder finds the script on the chain, and another, which built nothing, collects.
 	second := s.chain.Builder().OK(sendCoin, payment)
 	file := harness.Args{"type": "Unwitnessed Tx ConwayEra", "cborHex": second.Get("txCbor").String()}
-	s.refuses(submitTx, harness.Args{"signedTxCbor": file, "witness": b.sign(t, second)}, "needs_signatures")
-	s.OK(submitTx, harness.Args{"txHash": second.Get("txHash").String(), "witness": []string{inCBOR(c.sign(t, second)), a.sign(t, second)}})
+	s.refuses(submitTool, harness.Args{"signedTxCbor": file, "witness": b.sign(t, second)}, "needs_signatures")
+	s.OK(submitTool, harness.Args{"txHash": second.Get("txHash").String(), "witness": []string{inCBOR(c.sign(t, second)), a.sign(t, second)}})
 	s.Await(second.Get("txHash").String())
 	assert.Equal(t, 40*oneAP3X-feesOf(first, second), s.Balance(address))
 	assert.EqualValues(t, 10*oneAP3X, s.Balance(shop))
