@@ -170,16 +170,14 @@ func (m *Market) publish(ctx context.Context, d deployment, payer kit.Payer, a a
 	set(&output.Value.Coin, options.Deposit)
 	intent := txbuild.Intent{Outputs: []cardano.Output{output}, Signers: []cardano.Hash28{a.Supplier}}
 	interval.Bound(&intent)
+	summary := fmt.Sprintf("%s an advert of %s for %s, served at %s. A job costs its buyer %s.", verb, records.Canonical(a.Agent), quote(a.Capability), quote(a.Endpoint), a.Cost())
 	if isUpdate {
-		err = m.spendAdvert(ctx, found.Snapshot, &intent, a, records.UpdateAdvertRedeemer())
-	} else {
-		err = m.rehearseRetiring(ctx, found.Snapshot, payer, intent, a)
+		intent.Spends = []txbuild.Spend{{UTxO: a.utxo, Redeemer: records.UpdateAdvertRedeemer()}}
+		out.Built, err = m.spend(ctx, found.Snapshot, payer, intent, "advert", a.contract, summary)
+	} else if err = m.rehearseRetiring(ctx, found.Snapshot, payer, intent, a); err == nil {
+		out.Built, err = m.kit.Build(ctx, found.Snapshot, payer, intent, summary)
 	}
 	if err != nil {
-		return out, err
-	}
-	summary := fmt.Sprintf("%s an advert of %s for %s, served at %s. A job costs its buyer %s.", verb, records.Canonical(a.Agent), quote(a.Capability), quote(a.Endpoint), a.Cost())
-	if out.Built, err = m.kit.Build(ctx, found.Snapshot, payer, intent, summary); err != nil {
 		return out, err
 	}
 	out.AddRole(a.Supplier, roleSupplier)
@@ -188,14 +186,6 @@ func (m *Market) publish(ctx context.Context, d deployment, payer kit.Payer, a a
 		m.authentic.Add(out.Advert, true) // as Koios will show, some minutes later
 	}
 	return out, nil
-}
-
-func (m *Market) spendAdvert(ctx context.Context, snapshot *view.Snapshot, intent *txbuild.Intent, a advert, redeemer []byte) error {
-	if _, err := Unspent(snapshot, "advert", a.utxo.Ref); err != nil {
-		return err
-	}
-	intent.Spends = []txbuild.Spend{{UTxO: a.utxo, Redeemer: redeemer}}
-	return kit.AddScripts(ctx, m.scripts, snapshot, intent, a.contract)
 }
 
 func (a advert) retirement(env ledger.Env, payer kit.Payer, validity kit.Validity) txbuild.Intent {
