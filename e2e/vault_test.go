@@ -95,7 +95,7 @@ func TestAJobIsPaidFromAVaultStepByStep(t *testing.T) {
 	seller.run("vector_build_marketplace_claim", escrow, harness.Args{"advert_ref": advert, "prompt_hash": paid.Get("prompt_hash").Str})
 	message, err := receipt.Receipt{
 		PromptHash: cardano.Must[cardano.Hash32](paid.Get("prompt_hash").Str), ResponseHash: receipt.Sum([]byte("Hello.")), Model: "echo",
-		Supplier: sellerKey, Escrow: cardano.Must[cardano.OutRef](paid.Get("escrow_ref").Str), AgentDID: receipt.AgentDID(sellerID),
+		Supplier: sellerKey, Escrow: cardano.Must[cardano.OutRef](paid.Get("escrow_ref").Str), AgentDID: records.Canonical(sellerID).String(),
 	}.Message()
 	require.NoError(t, err)
 	signature := seller.signer.OK("vector_signer_sign_receipt", harness.Args{"receipt": jsontext.Value(message)}).Get("signature").Str

@@ -53,9 +53,6 @@ func (c *Count) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// AgentDID is how a receipt names the agent with this id.
-func AgentDID(agent cardano.Hash32) string { return "did:vector:" + agent.String() }
-
 // Message gives the bytes that the supplier's key signs with plain Ed25519. They are
 // a JSON object of several hundred bytes, so they are never a transaction's hash.
 func (r Receipt) Message() ([]byte, error) {

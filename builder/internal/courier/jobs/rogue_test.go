@@ -65,7 +65,7 @@ func (r *rogue) claim() receipt.Receipt {
 	utxo := r.w.escrows()[0]
 	escrow, _ := records.Decode[records.Escrow](utxo.Datum)
 	r.do("claim", args{"escrow_ref": utxo.Ref.String(), "advert_ref": r.advert.String(), "prompt_hash": escrow.PromptHash.String()})
-	return receipt.Receipt{PromptHash: escrow.PromptHash, ResponseHash: r.response, Model: "rogue", Supplier: seller.KeyHash, Escrow: utxo.Ref, AgentDID: receipt.AgentDID(agent)}
+	return receipt.Receipt{PromptHash: escrow.PromptHash, ResponseHash: r.response, Model: "rogue", Supplier: seller.KeyHash, Escrow: utxo.Ref, AgentDID: records.Canonical(agent).String()}
 }
 
 // deliver claims and submits.

@@ -13,7 +13,6 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/amount"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/pkg/receipt"
 	"github.com/vectormcp/vector-mcp/pkg/records"
 	"github.com/vectormcp/vector-mcp/pkg/tool"
 )
@@ -90,7 +89,7 @@ func (s *Supplier) advertise(ctx context.Context) error {
 	}
 	s.idSecret, s.capability = record.IDSecret, supplier.Capability{
 		Capability: o.Capability, Model: o.Model, MaxProcessingMS: o.terms().MaxProcessingMS, Price: o.Price, Advert: record.Ref,
-		Supplier: own.Hash, PublicKey: own.Key, Agent: o.Agent.Name, AgentDID: receipt.AgentDID(o.Agent.Name),
+		Supplier: own.Hash, PublicKey: own.Key, Agent: o.Agent.Name, AgentDID: records.Canonical(o.Agent.Name).String(),
 	}
 	return nil
 }

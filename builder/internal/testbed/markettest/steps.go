@@ -61,7 +61,7 @@ func (w *World) Claim(ref cardano.OutRef) receipt.Receipt {
 	w.Do("claim", w.ClaimArgs(ref), w.Supplier)
 	return receipt.Receipt{
 		PromptHash: escrow.PromptHash, ResponseHash: receipt.Sum([]byte("Hello.")), Model: Model, WallclockMS: 7,
-		Supplier: escrow.Supplier, Escrow: ref, AgentDID: receipt.AgentDID(escrow.Agent),
+		Supplier: escrow.Supplier, Escrow: ref, AgentDID: records.Canonical(escrow.Agent).String(),
 	}
 }
 
