@@ -6,6 +6,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // Config is the folder of a program's settings.
@@ -41,4 +42,12 @@ func Home() string {
 		return current.HomeDir
 	}
 	return ""
+}
+
+// ExpandHome resolves a leading ~, which no shell has seen in a client's settings or a tool's argument.
+func ExpandHome(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		return filepath.Join(Home(), rest)
+	}
+	return path
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 	"github.com/vectormcp/vector-mcp/signer/internal/audit"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/console"
@@ -112,7 +113,7 @@ its place, PATH is where you have put it. A sealed wallet is locked afterwards.`
 	}
 	passphrase := console.PassphraseFlag(cmd)
 	cmd.RunE = onWallet(func(w *wallet.Wallet, args []string) error {
-		to, err := filepath.Abs(config.ExpandHome(args[0]))
+		to, err := filepath.Abs(userdir.ExpandHome(args[0]))
 		if err != nil {
 			return err
 		}

@@ -176,18 +176,10 @@ func limit(name string) (*amount.Lovelace, error) {
 
 func path(variable string) string {
 	text := strings.TrimSpace(os.Getenv(variable))
-	if absolute, err := filepath.Abs(ExpandHome(text)); text != "" && err == nil {
+	if absolute, err := filepath.Abs(userdir.ExpandHome(text)); text != "" && err == nil {
 		return absolute
 	}
 	return text
-}
-
-// ExpandHome resolves a leading ~, which no shell has seen in a client's settings.
-func ExpandHome(path string) string {
-	if rest, found := strings.CutPrefix(path, "~/"); found {
-		return filepath.Join(userdir.Home(), rest)
-	}
-	return path
 }
 
 var shellSafe = regexp.MustCompile(`^[\w./:@%+-]+$`)

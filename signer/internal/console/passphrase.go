@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/vectormcp/vector-mcp/pkg/fault"
-	"github.com/vectormcp/vector-mcp/signer/internal/config"
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 	"github.com/vectormcp/vector-mcp/signer/internal/confine"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
 )
@@ -75,7 +75,7 @@ func (p *Passphrase) obtain(try func(string) error, ask func(*term.Terminal) (st
 		return fmt.Errorf("a passphrase cannot be kept from other programs here: %w", err)
 	}
 	if p.FromFile() {
-		content, err := keys.ReadPrivateFile(config.ExpandHome(p.file))
+		content, err := keys.ReadPrivateFile(userdir.ExpandHome(p.file))
 		if err != nil {
 			return fault.Invalid(p.flag, "%v.", err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/remote"
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 	"github.com/vectormcp/vector-mcp/signer/internal/clients"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/keys"
@@ -66,7 +67,7 @@ func inheritedSettings() (map[string]string, error) {
 	}
 	for _, name := range []string{keys.EnvMnemonicFile, config.EnvPolicyFile, config.EnvAuditLog, "XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
 		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
-			path, err := filepath.Abs(config.ExpandHome(value))
+			path, err := filepath.Abs(userdir.ExpandHome(value))
 			if err != nil {
 				return nil, err
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/vectormcp/vector-mcp/pkg/fault"
 	"github.com/vectormcp/vector-mcp/pkg/network"
 	"github.com/vectormcp/vector-mcp/pkg/remote"
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 	"github.com/vectormcp/vector-mcp/signer/internal/clients"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 	"github.com/vectormcp/vector-mcp/signer/internal/console"
@@ -75,7 +76,7 @@ func (f *setupFlags) run(cmd *cobra.Command, args []string) error {
 	if f.file == "" {
 		f.file, err = client.ConfigPath()
 	} else {
-		f.file, err = filepath.Abs(config.ExpandHome(f.file))
+		f.file, err = filepath.Abs(userdir.ExpandHome(f.file))
 	}
 	if err != nil {
 		return err
@@ -191,7 +192,7 @@ func privatePaths(change *clients.Change, settings config.Config) []string {
 		paths = append(paths, filepath.Join(filepath.Dir(settings.AuditLog), "**"))
 	}
 	for _, name := range []string{config.EnvAuditLog, config.EnvPolicyFile, keys.EnvMnemonicFile} {
-		if path := config.ExpandHome(env[name]); filepath.IsAbs(path) {
+		if path := userdir.ExpandHome(env[name]); filepath.IsAbs(path) {
 			paths = append(paths, path)
 		}
 	}

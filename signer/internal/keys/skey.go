@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vectormcp/vector-mcp/signer/internal/config"
-
 	"github.com/vectormcp/vector-mcp/pkg/tx"
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 )
 
 // The types of cardano-cli's payment key files, with the CBOR head of what each holds.
@@ -22,7 +21,7 @@ func readSecret(given string) ([]byte, error) {
 	text := []byte(given)
 	if strings.HasSuffix(given, ".skey") {
 		var err error
-		if text, err = ReadPrivateFile(config.ExpandHome(given)); err != nil {
+		if text, err = ReadPrivateFile(userdir.ExpandHome(given)); err != nil {
 			return nil, err
 		}
 	}

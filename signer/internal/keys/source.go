@@ -10,6 +10,7 @@ import (
 
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/textfile"
+	"github.com/vectormcp/vector-mcp/pkg/userdir"
 	"github.com/vectormcp/vector-mcp/signer/internal/config"
 )
 
@@ -71,7 +72,7 @@ func accountIndex() (uint32, error) {
 func fromMnemonic(variable string, index uint32) (*Key, error) {
 	mnemonic := env(variable)
 	if variable == EnvMnemonicFile {
-		text, err := ReadPrivateFile(config.ExpandHome(mnemonic))
+		text, err := ReadPrivateFile(userdir.ExpandHome(mnemonic))
 		if err != nil {
 			return nil, err
 		}

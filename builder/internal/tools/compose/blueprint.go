@@ -59,9 +59,7 @@ func (f FromBlueprint) Choose(contracts []blueprint.Contract, prefix string) (bl
 
 // readFile's errors leave out the path, which might be a misplaced secret.
 func readFile(path string) (string, error) {
-	if inHome, found := strings.CutPrefix(path, "~/"); found {
-		path = filepath.Join(userdir.Home(), inHome)
-	}
+	path = userdir.ExpandHome(path)
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
 		path = filepath.Join(path, "plutus.json")
