@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vectormcp/vector-mcp/builder/internal/chain"
+	"github.com/vectormcp/vector-mcp/builder/internal/ledger"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 )
 
@@ -16,16 +17,30 @@ func (r *Reader) StartTime(ctx context.Context) (time.Time, error) { return r.no
 // Tip is a fresh node's newest block.
 func (r *Reader) Tip(ctx context.Context) (chain.Point, error) { return r.node.FreshTip(ctx) }
 
-// ConfirmedAt lists, in order, what blocks have left at the addresses. The list is
-// shared, so no caller may change it.
-func (r *Reader) ConfirmedAt(ctx context.Context, addresses ...cardano.Address) (utxos []cardano.UTxO, err error) {
-	_, err = r.envBeside(ctx, func(ctx context.Context) (err error) { utxos, err = r.node.UTxOsAt(ctx, addresses...); return err })
+// Confirmed gives a fresh node's tip, what blocks have left at the addresses, and those of the
+// outputs that they have left unspent. Both lists are in order. The first is shared, so no
+// caller may change it.
+func (r *Reader) Confirmed(ctx context.Context, addresses []cardano.Address, refs []cardano.OutRef) (env ledger.Env, atAddresses, byRef []cardano.UTxO, err error) {
+	env, err = r.envBeside(ctx, func(ctx context.Context) (err error) {
+		atAddresses, err = r.node.UTxOsAt(ctx, addresses...)
+		return err
+	}, func(ctx context.Context) (err error) {
+		byRef, err = r.node.UTxOsByRef(ctx, refs...)
+		return err
+	})
+	return env, atAddresses, byRef, err
+}
+
+// ConfirmedAt is Confirmed for addresses alone.
+func (r *Reader) ConfirmedAt(ctx context.Context, addresses ...cardano.Address) ([]cardano.UTxO, error) {
+	_, utxos, _, err := r.Confirmed(ctx, addresses, nil)
 	return utxos, err
 }
 
-// ConfirmedByRef lists, in order, those of the outputs that blocks have left unspent.
+// ConfirmedByRef is Confirmed for outputs alone.
 func (r *Reader) ConfirmedByRef(ctx context.Context, refs ...cardano.OutRef) ([]cardano.UTxO, error) {
-	return r.node.UTxOsByRef(ctx, refs...)
+	_, _, utxos, err := r.Confirmed(ctx, nil, refs)
+	return utxos, err
 }
 
 // AddressTxs gives a page of the addresses' history.

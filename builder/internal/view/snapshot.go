@@ -55,14 +55,7 @@ func (r *Reader) View(ctx context.Context, query Query) (*Snapshot, error) {
 	var byRef []cardano.UTxO
 	refs := slices.Concat(query.Refs, overlay.Elsewhere())
 	slices.SortFunc(refs, cardano.OutRef.Compare)
-	refs = slices.Compact(refs)
-	snapshot.Env, err = r.envBeside(ctx, func(ctx context.Context) (err error) {
-		snapshot.Confirmed, err = r.node.UTxOsAt(ctx, query.Addresses...)
-		return err
-	}, func(ctx context.Context) (err error) {
-		byRef, err = r.node.UTxOsByRef(ctx, refs...)
-		return err
-	})
+	snapshot.Env, snapshot.Confirmed, byRef, err = r.Confirmed(ctx, query.Addresses, slices.Compact(refs))
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/vectormcp/vector-mcp/builder/internal/view"
 	"github.com/vectormcp/vector-mcp/pkg/cardano"
 	"github.com/vectormcp/vector-mcp/pkg/fault"
@@ -20,20 +18,11 @@ const CodeBehind fault.Code = "upstream_behind"
 func (d *Directory) ReadConfirmed(ctx context.Context, deployment network.Deployment, wanted Wanted, whole ...cardano.Address) (*Records, error) {
 	return d.search(ctx, deployment, wanted, func(places []cardano.OutRef, addresses []cardano.Address) (*Records, error) {
 		addresses = slices.Concat(whole, addresses)
-		snapshot := new(view.Snapshot)
-		var atAddresses, atPlaces []cardano.UTxO
-		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() (err error) { snapshot.Env, err = d.kit.Env(ctx); return err })
-		if len(addresses) > 0 {
-			group.Go(func() (err error) { atAddresses, err = d.kit.ConfirmedAt(ctx, addresses...); return err })
-		}
-		if len(places) > 0 {
-			group.Go(func() (err error) { atPlaces, err = d.kit.ConfirmedByRef(ctx, places...); return err })
-		}
-		if err := group.Wait(); err != nil {
+		env, atAddresses, atPlaces, err := d.kit.Confirmed(ctx, addresses, places)
+		if err != nil {
 			return nil, err
 		}
-		return newRecords(snapshot, deployment, addresses, append(atAddresses, atPlaces...)), nil
+		return newRecords(&view.Snapshot{Env: env}, deployment, addresses, append(atAddresses, atPlaces...)), nil
 	})
 }
 
