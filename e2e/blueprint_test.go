@@ -126,6 +126,17 @@ func TestNoLockWithoutAWayOut(t *testing.T) {
 	s.refuses(sendCoin, s.own(payTo(cardano.ScriptAddress(v2.Hash()).String(), "2"), harness.Args{"allowScriptAddress": true}), "unspendable", "without a datum")
 }
 
+func TestATrialWithReferencesNamesTheWalletsTokens(t *testing.T) {
+	s := newStage(t, instantBlocks)
+	s.give(50 * oneAP3X)
+	open := cardano.Script{Language: cardano.PlutusV3, Bytes: cardano.Must[cardano.Hex]("450101002499")}
+	gold := cardano.Token{Asset: cardano.Asset{Policy: open.Hash(), Name: "gold"}, Quantity: 5}
+	utxos := s.chain.Create(cardano.Output{Address: cardano.Must[cardano.Address](shop)}, cardano.Output{Address: s.wallet, Value: cardano.NewValue(2*oneAP3X, gold)})
+	trial := harness.Args{"referenceInputs": utxos[0].Ref, "outputs": []harness.Args{{"address": shop, "assets": harness.Args{gold.Asset.Fingerprint(): 1}}}}
+	built := s.OK(interact, s.own(attached(open), harness.Args{"action": "lock", "datum": "00", "trialSpend": trial}))
+	assert.NotEmpty(t, built.Get("txHash").Str)
+}
+
 func TestOneTransactionSpendsMintsAndReferences(t *testing.T) {
 	s := newStage(t, instantBlocks)
 	s.give(50 * oneAP3X)

@@ -77,6 +77,7 @@ func (c *Composer) runTrial(ctx context.Context, script Script, output cardano.O
 func (c *Composer) forTrial(ctx context.Context, spend trial) (*Composer, error) {
 	imagined, snapshot := *c, c.snapshot
 	if len(spend.References) > 0 {
+		imagined.wallet = snapshot.At(c.payer.ChangeAddress.Wallet()...) // the next snapshot lacks it
 		query := view.Query{Refs: slices.Concat(spend.References, c.scriptRefs())}
 		var err error
 		if snapshot, err = c.kit.View(ctx, query); err != nil {
